@@ -1,4 +1,4 @@
-"""The saved edit record, `shot_point.json`, and the plain types it is made of.
+"""The shot plan, the saved edit record that grows from it, and the plain types they are made of.
 
 Three clocks appear, all in seconds: a source file's own (`source_start`, `source_end`, `at_s`), the song's
 (`SongStretch.start_s`), and the montage's, which is zero at its first frame (`start`, `end`, `beats`).
@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from cutgraph.brief import Brief
 from cutgraph.documents import Document
 
 
@@ -77,6 +78,21 @@ class RunnerUp(SourceRange):
     caption: str = ""
 
 
+class Scene(SourceRange):
+    """A run of shots that belong together."""
+
+    id: int
+    summary: str
+    importance: float = Field(2.5, ge=0, le=5)
+
+
+class Note(SourceRange):
+    """Words about a stretch of footage, which retrieval weighs beside its pictures."""
+
+    text: str
+    kind: Literal["caption", "speech", "prompt", "unusable"]
+
+
 class Clip(SourceRange):
     """One shot of the montage. A photo's source range runs from zero to the time it is shown."""
 
@@ -86,6 +102,7 @@ class Clip(SourceRange):
     speed: float = Field(1.0, gt=0, le=8, description="Source seconds shown in one second; 0.5 is slow motion.")
     role: Literal["shot", "hook", "ending"] = Field("shot", description="Hooks and endings keep their own sound.")
     crop: Crop = Field(default_factory=Crop)
+    window: tuple[float, float] | None = Field(None, description="The opened source range that it was cut from.")
     reason: str = ""
     chosen_by: Literal["local", "model", "user"] = "local"
     scores: dict[str, float] = Field(default_factory=dict)
@@ -105,6 +122,11 @@ class Slot(Finite):
     end: float
     energy: float = Field(0.5, description="The music's, from 0 to 1.")
     accent: Literal["opening", "drop", "closing"] | None = None
+    content: str = Field("", max_length=1000, description="What to show. Empty: the best there is.")
+    emotion: str = ""
+    scene: int | None = Field(None, description="The scene to look in first.")
+    features_protagonist: bool = False
+    pencilled: SourceRange | None = Field(None, description="The planner's first idea, kept clear of other sections'.")
 
     @property
     def length_s(self) -> float:
@@ -169,30 +191,40 @@ class Mix(Finite):
     ducking: bool = Field(True, description="Halve the music under spoken lines.")
 
 
-class Edit(Document):
-    """Everything needed to render, revise or export one montage."""
+class ShotPlan(Document):
+    """`shot_plan.json`: a timeline whose empty slots wait for the Editor."""
+
+    asset_hash: str
+    instruction: str
+    theme: str = ""
+    logic: str = Field("", description="How the scenes follow one another.")
+    slots: list[Slot]
+    clips: list[Clip] = Field(default_factory=list, description="Those already fixed, such as a hook or an ending.")
+    subtitles: list[Subtitle] = Field(default_factory=list)
+    canvas: Canvas
+    mix: Mix = Field(default_factory=Mix)
+    brief: Brief = Field(default_factory=Brief)
+    scenes: list[Scene] = Field(default_factory=list)
+    notes: list[Note] = Field(default_factory=list)
+    pins: list[int] = Field(default_factory=list, description="Slots whose footage a person chose.")
+    bans: list[SourceRange] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
+    sources: list[Source]
+    song: SongStretch
+
+    def source_hash(self, path: str) -> str:
+        return next(source.hash for source in self.sources if source.path == path)
+
+
+class Edit(ShotPlan):
+    """`shot_point.json`: a filled plan, with everything needed to render, revise or export one montage."""
 
     id: str = Field(pattern=r"^[\w-]{1,64}$")
     parent: str | None = Field(None, description="The edit that this one revises.")
     revision: int = 1
     created_at: str = Field(description="ISO 8601, UTC.")
-    asset_hash: str
-    instruction: str
-    protagonist: str | None = None
-    sources: list[Source]
-    song: SongStretch
-    canvas: Canvas
-    mix: Mix = Field(default_factory=Mix)
-    slots: list[Slot]
     clips: list[Clip] = Field(min_length=1, description="In order, each starting where the one before ends.")
-    subtitles: list[Subtitle] = Field(default_factory=list)
-    pins: list[int] = Field(default_factory=list, description="Slots whose footage a person chose.")
-    bans: list[SourceRange] = Field(default_factory=list)
-    warnings: list[str] = Field(default_factory=list)
 
     @property
     def duration_s(self) -> float:
         return self.clips[-1].end
-
-    def source_hash(self, path: str) -> str:
-        return next(source.hash for source in self.sources if source.path == path)

@@ -1,0 +1,1 @@
+"""The LangGraph graphs. `graph` makes a montage; `assistant` does the same from a conversation."""
