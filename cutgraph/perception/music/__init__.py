@@ -1,0 +1,1 @@
+"""Hearing a song: its beats, bars, phrases and sections."""

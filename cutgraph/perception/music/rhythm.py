@@ -1,0 +1,77 @@
+"""The times to cut on: the main pulse with its bars, or onsets where the music has no clear beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutgraph.perception.music.bars import count_bars
+from cutgraph.perception.music.pulse import beat_salience, pulse_confidence, strength_at, track_pulse
+from cutgraph.perception.music.series import TINY, neighbours
+from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, MIDDLE, Spectrum
+from cutgraph.perception.music.tempo import follow_tempo
+from cutgraph.perception.music.timing import find_attacks, time_precisely
+
+FEWEST_BEATS = 4
+CLEAR_CONFIDENCE = 0.3
+FASTEST_MAIN_PULSE_BPM = 165
+SLOWEST_MAIN_PULSE_BPM = 55
+WEAK_BEAT_RATIO = 0.5
+ONSET_REACH_S = 0.35
+LONGEST_GAP_S = 2.0
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    beats_s: np.ndarray
+    beat_in_bar: np.ndarray
+    confidence: np.ndarray
+    beats_per_bar: int
+    has_clear_beat: bool = True
+
+    @property
+    def tempo_bpm(self) -> float:
+        intervals_s = np.diff(self.beats_s)
+        typical_s = np.quantile(intervals_s, 0.5, method="lower")
+        return float(60 / intervals_s[np.abs(intervals_s / typical_s - 1) < 0.1].mean())
+
+
+def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
+    salience, tempo = beat_salience(spectrum), follow_tempo(spectrum)
+    beats_s = track_pulse(salience, tempo)
+    if len(beats_s) < FEWEST_BEATS:
+        return _on_onsets(samples, salience)
+    confidence = pulse_confidence(beats_s, salience, tempo)
+    if confidence.mean() < CLEAR_CONFIDENCE:
+        return _on_onsets(samples, salience)
+    beats_s = time_precisely(beats_s, samples)
+    beats_per_bar, beat_in_bar = count_bars(beats_s, spectrum)
+    rhythm = Rhythm(beats_s, beat_in_bar, confidence, beats_per_bar)
+    main = _main_beats(rhythm, spectrum)
+    if main.all() or main.sum() < FEWEST_BEATS:
+        return rhythm
+    beats_per_bar, beat_in_bar = count_bars(beats_s[main], spectrum)
+    return Rhythm(beats_s[main], beat_in_bar, confidence[main], beats_per_bar)
+
+
+def _main_beats(rhythm: Rhythm, spectrum: Spectrum) -> np.ndarray:
+    """A mask that drops every other beat if the tracker heard double time: too fast, or strong and weak by turns."""
+    everything = np.ones(len(rhythm.beats_s), dtype=bool)
+    if rhythm.beats_per_bar == 3 or rhythm.tempo_bpm / 2 < SLOWEST_MAIN_PULSE_BPM:
+        return everything
+    strong = rhythm.beat_in_bar % 2 == 1
+    return strong if rhythm.tempo_bpm > FASTEST_MAIN_PULSE_BPM else everything
+
+
+def _on_onsets(samples: np.ndarray, salience: np.ndarray) -> Rhythm:
+    """The strongest onsets, with the best moment in each long gap added, counted in fours for want of bars."""
+    is_peak = salience >= neighbours(salience, round(ONSET_REACH_S * FRAME_RATE_HZ)).max(axis=1)
+    longest = int(0.95 * LONGEST_GAP_S * FRAME_RATE_HZ)
+    frames = [0]
+    for onset in [*np.flatnonzero(is_peak & (salience > 0.5)), len(salience) - 1]:
+        while onset - frames[-1] > longest:
+            first, last = frames[-1] + longest // 3, min(frames[-1] + longest, onset - longest // 3)
+            frames.append(last - int(salience[last:first:-1].argmax()))
+        if onset - frames[-1] >= ONSET_REACH_S * FRAME_RATE_HZ:
+            frames.append(int(onset))
+    times_s, _ = find_attacks(np.array(frames) / FRAME_RATE_HZ, samples)
+    return Rhythm(times_s, np.arange(len(frames)) % 4 + 1, np.zeros(len(frames)), 4, has_clear_beat=False)
