@@ -1,0 +1,101 @@
+"""Dividing a video into shots and choosing the one frame that stands for each, from its packets alone.
+
+A keyframe costs one decoded frame; any other frame costs every frame since the keyframe before it. So each file has a
+fixed allowance of decoding. Short footage spends it on frames from the middle of its shots. Long footage makes do with
+keyframes, and decodes further only to reach a shot that has none.
+"""
+
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from cutgraph.errors import InputError
+from cutgraph.media.probe import MediaInfo
+from cutgraph.media.reader import FrameReader
+from cutgraph.perception.packet_hints import Keyframes, estimate_motion, likely_cuts
+
+PHOTO_LENGTH_S = 8.0
+WINDOW_RANGE_S = (2.0, 4.0)
+"""Takes are divided into windows of a hundredth of the file, within these lengths."""
+
+LONGEST_UNSEEN_S = 12.0
+DECODING_ALLOWANCE_PIXELS = 4e9  # 80 s of 1080p24
+_SMALLEST_USEFUL_REACH_S = 0.3
+
+
+class PlannedShot(BaseModel):
+    """A shot, or one window of a long take."""
+
+    start_s: float
+    end_s: float
+    sample_s: float
+    after_cut: bool = Field(True, description="Whether the packets show a cut at its start.")
+    hidden_cut_s: float | None = Field(None, description="A regular keyframe near its start, which could hide a cut.")
+    motion: float = 0.0
+
+    @property
+    def middle_s(self) -> float:
+        return (self.start_s + self.end_s) / 2
+
+
+def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
+    """Shots in time order that cover the file without a gap."""
+    if info.kind == "photo":
+        return [PlannedShot(start_s=0, end_s=PHOTO_LENGTH_S, sample_s=0)]
+    with FrameReader(path) as reader:
+        packets = reader.packets()
+    times_s = packets.times_s
+    if not len(times_s):
+        raise InputError(f"{path}: holds no frames.")
+    cuts_s = [0.0, *times_s[likely_cuts(packets)[1:]].tolist(), max(info.duration_s, float(times_s[-1]) + 1e-3)]
+    window_s = float(np.clip(info.duration_s / 100, *WINDOW_RANGE_S))
+    windows = max(len(cuts_s), info.duration_s / window_s)
+    reach_s = DECODING_ALLOWANCE_PIXELS / (windows * info.width * info.height * max(info.fps, 1))
+    if reach_s < _SMALLEST_USEFUL_REACH_S:
+        reach_s = 0.0
+
+    keys = Keyframes.of(packets)
+    shots = []
+    for cut_s, end_s in pairwise(cuts_s):
+        wanted_s = _sample_times(cut_s, end_s, keys.times_s, window_s, reach_s)
+        sampled = np.unique(np.maximum(np.searchsorted(times_s, np.add(wanted_s, 1e-6)) - 1, 0))
+        samples_s = np.maximum(times_s[sampled], cut_s).tolist()
+        edges_s = [cut_s, *((earlier + later) / 2 for earlier, later in pairwise(samples_s)), end_s]
+        for number, (start_s, stop_s) in enumerate(pairwise(edges_s)):
+            shot = PlannedShot(
+                start_s=start_s,
+                end_s=stop_s,
+                sample_s=samples_s[number],
+                after_cut=number == 0,
+                hidden_cut_s=keys.oddest_between(*samples_s[number - 1 : number + 1]) if number else None,
+                motion=estimate_motion(packets, keys, start_s, stop_s, info.fps),
+            )
+            shots.append(shot)
+    return shots
+
+
+def _sample_times(cut_s: float, end_s: float, keys_s: np.ndarray, window_s: float, reach_s: float) -> list[float]:
+    """At least one time in the take, and at most one for each of its windows."""
+    edges_s = np.linspace(cut_s, end_s, max(1, round((end_s - cut_s) / window_s)) + 1).tolist()
+    samples_s: list[float] = []
+    for start_s, stop_s in pairwise(edges_s):
+        middle_s = (start_s + stop_s) / 2
+        cheap_s = _cheap_time(start_s, stop_s, keys_s, reach_s)
+        if cheap_s is not None:
+            samples_s.append(cheap_s)
+        elif middle_s - (samples_s[-1] if samples_s else cut_s) > LONGEST_UNSEEN_S:
+            samples_s.append(middle_s)
+    return samples_s or [min(cut_s + reach_s, (cut_s + end_s) / 2)]
+
+
+def _cheap_time(start_s: float, stop_s: float, keys_s: np.ndarray, reach_s: float) -> float | None:
+    """The time nearest the window's middle that is on a keyframe or at most `reach_s` past one."""
+    middle_s = (start_s + stop_s) / 2
+    after = int(np.searchsorted(keys_s, middle_s, side="right"))
+    around_s = keys_s[max(after - 1, 0) : after + 1].tolist()
+    central_s = [key_s for key_s in around_s if abs(key_s - middle_s) <= (stop_s - start_s) / 4]
+    reached_s = [min(key_s + reach_s, max(key_s, middle_s)) for key_s in around_s]
+    inside_s = [time_s for time_s in central_s or reached_s if start_s <= time_s < stop_s]
+    return min(inside_s, key=lambda time_s: abs(time_s - middle_s), default=None)
