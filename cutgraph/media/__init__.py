@@ -1,0 +1,1 @@
+"""Reading media with PyAV: probing, frames, samples, subtitles and contact sheets."""

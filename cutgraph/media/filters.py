@@ -1,0 +1,33 @@
+"""The little that the reader needs of FFmpeg's filter graphs."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import av
+from av.filter.context import FilterContext
+
+
+def add_source(graph: av.filter.Graph, like: av.VideoFrame) -> FilterContext:
+    """An input for pictures of this one's size, format and colour tags."""
+    return graph.add(
+        "buffer",
+        video_size=f"{like.width}x{like.height}",
+        pix_fmt=like.format.name,
+        time_base=str(like.time_base or Fraction(1, 1000)),
+        colorspace=str(int(like.colorspace)),
+        range=str(int(like.color_range)),
+    )
+
+
+def filter_chain(like: av.VideoFrame, name: str, arguments: str) -> av.filter.Graph:
+    graph = av.filter.Graph()
+    graph.link_nodes(add_source(graph, like), graph.add(name, arguments), graph.add("buffersink")).configure()
+    return graph
+
+
+def pull_ready(graph: av.filter.Graph) -> Iterator[av.VideoFrame]:
+    while True:
+        try:
+            yield graph.vpull()
+        except (av.BlockingIOError, av.EOFError):
+            return

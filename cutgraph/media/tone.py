@@ -1,0 +1,95 @@
+"""HDR and wide-gamut video as natural SDR BT.709.
+
+FFmpeg's scaler can do this, but spends seconds building its table for every new size. This table takes
+milliseconds and is built once a process.
+"""
+
+from functools import cache
+from itertools import count
+
+import av
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorTrc
+
+from cutgraph.media.filters import add_source
+
+WORKING_FORMAT = "gbrp10le"
+
+_REFERENCE_WHITE_NITS = 203  # ITU-R BT.2408: white paper in an HDR picture
+_PEAK_NITS = 1000
+_KNEE = 0.4  # light below this share of reference white is left as it is
+_DISPLAY_GAMMA = 2.4
+_HALD_LEVEL = 7  # 49 steps a channel
+_BT2020_LUMA = np.array([0.2627, 0.6780, 0.0593])
+_TO_BT709: dict[int, list[list[float]]] = {
+    ColorPrimaries.BT2020: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
+    ColorPrimaries.SMPTE432: [[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0983]],
+}
+
+
+def is_hdr(picture: av.VideoFrame) -> bool:
+    return picture.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+
+
+def needs_tone_mapping(picture: av.VideoFrame) -> bool:
+    return is_hdr(picture) or picture.color_primaries in _TO_BT709
+
+
+class ToneMapper:
+    """Maps RGB pictures of one size and one kind of colour, in `WORKING_FORMAT`."""
+
+    def __init__(self, like: av.VideoFrame) -> None:
+        untagged = like.color_primaries == ColorPrimaries.UNSPECIFIED
+        pixels = _hald_table(like.color_trc, ColorPrimaries.BT2020 if untagged else like.color_primaries)
+        table = av.VideoFrame.from_ndarray(pixels, format=WORKING_FORMAT)
+        table.pts = 0
+        self._graph = av.filter.Graph()
+        self._input, table_input = add_source(self._graph, like), add_source(self._graph, table)
+        lookup = self._graph.add("haldclut", "clut=first")
+        self._input.link_to(lookup, 0, 0)
+        table_input.link_to(lookup, 0, 1)
+        lookup.link_to(self._graph.add("buffersink"))
+        self._graph.configure()
+        table_input.push(table)
+        table_input.push(None)
+        self._order = count()
+
+    def to_sdr(self, picture: av.VideoFrame) -> av.VideoFrame:
+        picture.pts = next(self._order)
+        self._input.push(picture)
+        return self._graph.vpull()
+
+
+@cache
+def _hald_table(transfer: int, primaries: int) -> np.ndarray:
+    steps = np.linspace(0, 1, _HALD_LEVEL**2)
+    blue, green, red = np.meshgrid(steps, steps, steps, indexing="ij")
+    signal = np.stack([red, green, blue], axis=-1).reshape(_HALD_LEVEL**3, _HALD_LEVEL**3, 3)
+    to_bt709 = np.array(_TO_BT709.get(primaries, np.eye(3)))
+    if transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+        nits = _pq_nits(signal) if transfer == ColorTrc.SMPTE2084 else _hlg_nits(signal)
+        light = _roll_off_highlights((nits @ to_bt709.T).clip(0) / _REFERENCE_WHITE_NITS)
+    else:
+        light = signal**_DISPLAY_GAMMA @ to_bt709.T
+    return np.round(light.clip(0, 1) ** (1 / _DISPLAY_GAMMA) * 1023).astype(np.uint16)
+
+
+def _pq_nits(signal: np.ndarray) -> np.ndarray:
+    """The EOTF of SMPTE ST 2084."""
+    power = signal ** (1 / 78.84375)
+    return 10_000 * ((power - 0.8359375).clip(0) / (18.8515625 - 18.6875 * power)) ** (1 / 0.1593017578125)
+
+
+def _hlg_nits(signal: np.ndarray) -> np.ndarray:
+    """The EOTF of ITU-R BT.2100 on a 1000-nit display."""
+    scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+    return _PEAK_NITS * scene * (scene @ _BT2020_LUMA)[..., None] ** 0.2
+
+
+def _roll_off_highlights(light: np.ndarray) -> np.ndarray:
+    """Bend everything from the knee to the peak into what is left of SDR's range, keeping each colour's hue."""
+    brightest = light.max(axis=-1, keepdims=True).clip(_KNEE)
+    excess = (brightest - _KNEE) / (1 - _KNEE)
+    peak_excess = (_PEAK_NITS / _REFERENCE_WHITE_NITS - _KNEE) / (1 - _KNEE)
+    bent = (excess * (1 + excess / peak_excess**2) / (1 + excess)).clip(max=1)
+    return light * (_KNEE + (1 - _KNEE) * bent) / brightest
