@@ -65,7 +65,7 @@ def analyse_music(path: Path, *, beats_file: Path | None = None) -> Music:
         rhythm = hear_rhythm(samples, spectrum)
 
     beat_edges_s = np.append(rhythm.beats_s, rhythm.beats_s[-1] + 60 / rhythm.tempo_bpm)
-    energies = form.beat_energies(beat_edges_s, spectrum)
+    energies = form.beat_energies(rhythm.beats_s, spectrum)
     bar_edges = np.append(np.flatnonzero(rhythm.beat_in_bar == 1), len(energies))
     bars = form.describe_bars(beat_edges_s[bar_edges], spectrum, span_means(energies, bar_edges[:-1], bar_edges[1:]))
     drops = form.find_drops(bars)

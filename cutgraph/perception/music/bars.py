@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cutgraph.perception.music.pulse import strength_at
 from cutgraph.perception.music.series import before_and_after, best_path, moving_mean, standardised, unit_rows
-from cutgraph.perception.music.spectrum import BASS, MIDDLE, TREBLE, Spectrum, change_across, means_between
+from cutgraph.perception.music.spectrum import BASS, MIDDLE, TREBLE, Spectrum, change_across, means_between, strength_at
 
 # How strongly each beat of the bar is expected to show (a change of harmony or texture, a kick rather than a snare).
 PATTERNS = {
@@ -17,9 +16,8 @@ WALTZ_MARGIN = 0.02  # most music is in four, so three must be clearly better
 
 def count_bars(beats_s: np.ndarray, spectrum: Spectrum) -> tuple[int, np.ndarray]:
     """The beats in a bar, and each beat's place in its bar from 1."""
-    edges_s = np.append(beats_s, 2 * beats_s[-1] - beats_s[-2])
-    chroma = means_between(spectrum.chroma, edges_s)
-    timbre = np.log1p(10 * means_between(spectrum.bands, edges_s))
+    chroma = means_between(spectrum.chroma, beats_s)
+    timbre = np.log1p(10 * means_between(spectrum.bands, beats_s))
     cues = np.stack([_newness(chroma, timbre), _kick_over_snare(beats_s, spectrum)], axis=1)
     metre = _metre(np.hstack([standardised(unit_rows(chroma)), standardised(timbre)[:, ::3], 2 * cues]))
     scores = cues @ PATTERNS[metre].T

@@ -4,40 +4,45 @@ import numpy as np
 
 from cutgraph import stop
 from cutgraph.perception.music.series import moving_mean, neighbours, ramp
-from cutgraph.perception.music.spectrum import BASS, BODY, FRAME_RATE_HZ, MIDDLE, Spectrum, standing_out, to_frames
+from cutgraph.perception.music.spectrum import BASS, BODY, FRAME_RATE_HZ, MIDDLE, Spectrum, standing_out, strength_at
 from cutgraph.perception.music.tempo import TempoCurve
 
-# Costs are in the units of `beat_salience`, where a clear beat earns about 1.
+# Costs are in the units of `onset_salience`, where a clear beat earns about 1.
 WOBBLE_COST = 12.0  # for each unit of log ratio between one interval and the next
 LURCH_COST = 4.0  # the most that costs: a pause, or a new tempo
 STRAY_COST = 30.0  # for each squared unit of log ratio between an interval and the tempo curve
 
 
-def beat_salience(spectrum: Spectrum) -> np.ndarray:
-    """How much each frame sounds like a beat. Off-beats have onsets too, but fewer kicks, snares and new chords."""
+def onset_salience(spectrum: Spectrum) -> np.ndarray:
+    """How strongly something is struck in each frame."""
     accents = spectrum.accents
     cues = np.stack([spectrum.onsets.mean(axis=1), accents[:, BASS], accents[:, BODY], accents[:, MIDDLE:].sum(1)], 1)
     struck = standing_out(cues).mean(axis=1)
-    change = spectrum.chord_change / (moving_mean(spectrum.chord_change, FRAME_RATE_HZ) + 0.01)
-    return np.convolve(struck * (0.6 + 0.4 * change), [0.25, 0.5, 0.25], mode="same") / 3
+    return np.convolve(struck, [0.25, 0.5, 0.25], mode="same") / 3
 
 
-def track_pulse(salience: np.ndarray, tempo: TempoCurve) -> np.ndarray:
-    """Beat times in seconds, to the nearest frame. The state is a beat's frame and the interval that led to it."""
-    intervals = np.arange(int(0.9 * tempo.period.min()), int(1.25 * tempo.period.max()) + 1)
+def track_ticks(salience: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Ticks at every half beat, in seconds. The search's state is a beat's frame and the interval that led to it.
+
+    A beat and the off-beat before it earn alike, so accents that move between them cannot drag the chain along.
+    """
+    intervals = np.arange(int(0.9 * period.min()), int(1.25 * period.max()) + 1)
     # A steady tempo that is no whole number of frames alternates between two intervals, so that is nearly free.
     steps = np.abs(intervals[:, None] - intervals)
     wobble = np.minimum(WOBBLE_COST * (steps - 0.7).clip(0) / intervals, LURCH_COST).astype(np.float32)
     shortest, longest, columns = intervals[0], intervals[-1], np.arange(len(intervals))
     # Rows are shifted by `longest`, so that a chain may begin anywhere before the first frame.
     onward = np.zeros((longest + len(salience), len(intervals)), dtype=np.float32)
+    shifted = np.pad(salience, (longest, 1))
+    halfway = np.stack([shifted[:-1], (shifted[:-1] + shifted[1:]) / 2], axis=1)  # at, and just after, each frame
     came_by = np.zeros((len(salience), len(intervals)), dtype=np.uint8)
     for first in range(0, len(salience), shortest):
         stop.raise_if_stopped()
         frames = np.arange(first, min(first + shortest, len(salience)))
-        stray = STRAY_COST * np.log(intervals / tempo.period[frames, None]) ** 2
+        stray = STRAY_COST * np.log(intervals / period[frames, None]) ** 2
+        struck = salience[frames, None] + halfway[longest + frames[:, None] - (intervals + 1) // 2, intervals % 2]
         # Weighing by the interval keeps a faster chain from winning merely by having more beats.
-        earned = (salience[frames, None] - stray) * intervals / tempo.period[frames, None]
+        earned = (struck - stray) * intervals / period[frames, None]
         arrived = onward[longest + frames[:, None] - intervals, columns] + earned.astype(np.float32)
         options = arrived[:, None, :] - wobble
         came_by[frames] = options.argmax(axis=2)
@@ -47,17 +52,14 @@ def track_pulse(salience: np.ndarray, tempo: TempoCurve) -> np.ndarray:
     runs_off_the_end = last_frames[:, None] + intervals >= len(salience)
     endings = np.where(runs_off_the_end, onward[longest + last_frames], -np.inf)
     row, column = np.unravel_index(endings.argmax(), endings.shape)
-    frame, beats = last_frames[row], []
+    frame, last_interval, beats = last_frames[row], intervals[column], []
     while frame >= 0:
         beats.append(frame)
         column = came_by[frame, column]
         frame -= intervals[column]
-    return np.array(beats[::-1]) / FRAME_RATE_HZ
-
-
-def strength_at(values: np.ndarray, times_s: np.ndarray) -> np.ndarray:
-    """The highest of a per-frame series within 30 ms of each time."""
-    return neighbours(values, 3)[to_frames(times_s).clip(0, len(values) - 1)].max(axis=1)
+    chain = np.array([frame, *beats[::-1], beats[0] + last_interval])
+    ticks = np.interp(np.arange(2 * len(chain) - 1) / 2, np.arange(len(chain)), chain)
+    return ticks[(ticks >= 0) & (ticks < len(salience))] / FRAME_RATE_HZ
 
 
 def pulse_confidence(beats_s: np.ndarray, salience: np.ndarray, tempo: TempoCurve) -> np.ndarray:

@@ -5,17 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph.perception.music.bars import count_bars
-from cutgraph.perception.music.pulse import beat_salience, pulse_confidence, strength_at, track_pulse
-from cutgraph.perception.music.series import TINY, neighbours
-from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, MIDDLE, Spectrum
+from cutgraph.perception.music.main_pulse import is_double_time, stronger_half
+from cutgraph.perception.music.pulse import onset_salience, pulse_confidence, track_ticks
+from cutgraph.perception.music.series import neighbours
+from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum
 from cutgraph.perception.music.tempo import follow_tempo
 from cutgraph.perception.music.timing import find_attacks, time_precisely
 
 FEWEST_BEATS = 4
 CLEAR_CONFIDENCE = 0.3
-FASTEST_MAIN_PULSE_BPM = 165
-SLOWEST_MAIN_PULSE_BPM = 55
-WEAK_BEAT_RATIO = 0.5
 ONSET_REACH_S = 0.35
 LONGEST_GAP_S = 2.0
 
@@ -36,30 +34,26 @@ class Rhythm:
 
 
 def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
-    salience, tempo = beat_salience(spectrum), follow_tempo(spectrum)
-    beats_s = track_pulse(salience, tempo)
-    if len(beats_s) < FEWEST_BEATS:
+    salience, tempo = onset_salience(spectrum), follow_tempo(spectrum)
+    # The ticks are as fine as the music's own, or the chain could settle on the notes between them.
+    halvings = 2 if tempo.has_sixteenths else 1
+    beats_s = track_ticks(salience, tempo.period / halvings)
+    if len(beats_s) < FEWEST_BEATS * 2**halvings:
         return _on_onsets(samples, salience)
+    for _ in range(halvings):
+        beats_s = beats_s[stronger_half(beats_s, spectrum)]
     confidence = pulse_confidence(beats_s, salience, tempo)
     if confidence.mean() < CLEAR_CONFIDENCE:
         return _on_onsets(samples, salience)
+
     beats_s = time_precisely(beats_s, samples)
     beats_per_bar, beat_in_bar = count_bars(beats_s, spectrum)
-    rhythm = Rhythm(beats_s, beat_in_bar, confidence, beats_per_bar)
-    main = _main_beats(rhythm, spectrum)
-    if main.all() or main.sum() < FEWEST_BEATS:
-        return rhythm
-    beats_per_bar, beat_in_bar = count_bars(beats_s[main], spectrum)
-    return Rhythm(beats_s[main], beat_in_bar, confidence[main], beats_per_bar)
-
-
-def _main_beats(rhythm: Rhythm, spectrum: Spectrum) -> np.ndarray:
-    """A mask that drops every other beat if the tracker heard double time: too fast, or strong and weak by turns."""
-    everything = np.ones(len(rhythm.beats_s), dtype=bool)
-    if rhythm.beats_per_bar == 3 or rhythm.tempo_bpm / 2 < SLOWEST_MAIN_PULSE_BPM:
-        return everything
-    strong = rhythm.beat_in_bar % 2 == 1
-    return strong if rhythm.tempo_bpm > FASTEST_MAIN_PULSE_BPM else everything
+    if beats_per_bar == 4 and len(beats_s) >= 2 * FEWEST_BEATS:
+        strong = stronger_half(beats_s, spectrum)
+        if is_double_time(beats_s, strong, spectrum):
+            beats_s, confidence = beats_s[strong], confidence[strong]
+            beats_per_bar, beat_in_bar = count_bars(beats_s, spectrum)
+    return Rhythm(beats_s, beat_in_bar, confidence, beats_per_bar)
 
 
 def _on_onsets(samples: np.ndarray, salience: np.ndarray) -> Rhythm:

@@ -30,12 +30,12 @@ class Bars:
     energy: np.ndarray
 
 
-def beat_energies(edges_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
-    """0 to 1 between each two edges: mostly loudness against the song's own range, partly how hard it is struck."""
-    loudness_db = 10 * np.log10(means_between(spectrum.power, edges_s) + TINY)
+def beat_energies(beats_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
+    """0 to 1 for each beat: mostly loudness against the song's own range, partly how hard it is struck."""
+    loudness_db = 10 * np.log10(means_between(spectrum.power, beats_s) + TINY)
     quiet_db, loud_db = np.percentile(loudness_db, [5, 95])
     range_db = float(np.clip(loud_db - quiet_db, LEAST_RANGE_DB, 30))
-    attack = means_between(spectrum.accents.mean(axis=1), edges_s)
+    attack = means_between(spectrum.accents.mean(axis=1), beats_s)
     return 0.75 * ramp(loudness_db, loud_db - range_db, loud_db) + 0.25 * ramp(
         attack, 0, np.percentile(attack, 95) + TINY
     )
@@ -43,8 +43,8 @@ def beat_energies(edges_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
 
 def describe_bars(edges_s: np.ndarray, spectrum: Spectrum, energy: np.ndarray) -> Bars:
     halves_s = np.interp(np.arange(2 * len(edges_s) - 1) / 2, np.arange(len(edges_s)), edges_s)
-    harmony = means_between(spectrum.chroma, halves_s).reshape(len(edges_s) - 1, -1)
-    timbre = np.log1p(10 * means_between(spectrum.bands, edges_s))
+    harmony = means_between(spectrum.chroma, halves_s)[:-1].reshape(len(edges_s) - 1, -1)
+    timbre = np.log1p(10 * means_between(spectrum.bands, edges_s)[:-1])
     return Bars(edges_s, timbre / (0.5 * np.sqrt(timbre.shape[1])), unit_rows(harmony), energy)
 
 

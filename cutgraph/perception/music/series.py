@@ -42,12 +42,12 @@ def ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.clip((values - low) / (high - low), 0, 1)
 
 
-def best_path(scores: np.ndarray, move_costs: np.ndarray) -> np.ndarray:
+def best_path(scores: np.ndarray, move_costs: np.ndarray, *, cost_scales: np.ndarray | None = None) -> np.ndarray:
     """Viterbi: the state at each step that earns most from `scores[step, state]` less `move_costs[to, from]`."""
     came_from = np.zeros(scores.shape, dtype=np.int16)
     best = scores[0]
     for step in range(1, len(scores)):
-        options = best - move_costs
+        options = best - (move_costs if cost_scales is None else cost_scales[step] * move_costs)
         came_from[step] = options.argmax(axis=1)
         best = options.max(axis=1) + scores[step]
     path = [int(best.argmax())]

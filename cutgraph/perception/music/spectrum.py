@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph import stop
-from cutgraph.perception.music.series import TINY, before_and_after, moving_mean, span_means, unit_rows
+from cutgraph.perception.music.series import TINY, before_and_after, moving_mean, neighbours, span_means, unit_rows
 
 RATE_HZ = 24000
 FRAME_RATE_HZ = 100
@@ -31,7 +31,6 @@ class Spectrum:
     onsets: np.ndarray  # in each register, the rise in log level: any new sound counts, however soft
     accents: np.ndarray  # in each register, the rise in level: loud sounds count for more
     chroma: np.ndarray  # strength of each pitch class
-    chord_change: np.ndarray  # 0 where the same notes go on, towards 1 where others replace them
     power: np.ndarray  # weighted roughly as the ear does
 
     def __len__(self) -> int:
@@ -42,9 +41,14 @@ def to_frames(times_s: np.ndarray) -> np.ndarray:
     return np.round(times_s * FRAME_RATE_HZ).astype(int)
 
 
-def means_between(values: np.ndarray, edges_s: np.ndarray) -> np.ndarray:
-    """The mean of a per-frame array between each two neighbouring times."""
-    edges = to_frames(edges_s)
+def strength_at(values: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """The highest of a per-frame series within 30 ms of each time."""
+    return neighbours(values, 3)[to_frames(times_s).clip(0, len(values) - 1)].max(axis=1)
+
+
+def means_between(values: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """The mean of a per-frame array from each time to the next. The last span is as long as the one before it."""
+    edges = to_frames(np.append(times_s, 2 * times_s[-1] - times_s[-2]))
     return span_means(values, edges[:-1], edges[1:])
 
 
@@ -60,7 +64,6 @@ def measure_spectrum(samples: np.ndarray) -> Spectrum:
         onsets=_rises(np.log1p(10 * bands)),
         accents=_rises(bands),
         chroma=chroma,
-        chord_change=change_across(chroma, FRAME_RATE_HZ // 2),
         power=power,
     )
 

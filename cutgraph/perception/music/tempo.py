@@ -24,16 +24,21 @@ class TempoCurve:
 
     period: np.ndarray
     clarity: np.ndarray
+    has_sixteenths: bool  # a slow beat that is divided in four
 
 
 def follow_tempo(spectrum: Spectrum) -> TempoCurve:
-    onsets = np.hstack([standing_out(spectrum.onsets), standing_out(spectrum.accents)])
-    support = _metrical_support(_autocorrelations(onsets))
+    registers = np.hstack([standing_out(spectrum.onsets), standing_out(spectrum.accents)])
+    correlations = _autocorrelations(np.column_stack([registers, 2 * standing_out(registers.max(axis=1))]))
+    support = _metrical_support(correlations)
     prior = np.exp(-0.5 * (np.log2(TEMPI_BPM / LIKELIEST_BPM) / SPREAD_OCTAVES) ** 2)
     change = np.abs(np.log(PERIODS[:, None] / PERIODS))
     path = best_path(support * prior, np.minimum(DRIFT_COST * change, JUMP_COST))
     frames, steps = np.arange(len(spectrum)), np.arange(len(path))
+    sixteenths = _at_lags(correlations, PERIODS / 4)[steps, path].mean()
+    eighths = _at_lags(correlations, PERIODS / 2)[steps, path].mean()
     return TempoCurve(
+        has_sixteenths=bool(np.median(TEMPI_BPM[path]) < 105 and min(sixteenths, eighths) > 0.04),
         period=PERIODS[path][np.minimum((frames + STEP // 2) // STEP, steps[-1])],
         clarity=np.interp(frames, steps * STEP, support[steps, path]),
     )
@@ -53,12 +58,16 @@ def _autocorrelations(onsets: np.ndarray) -> np.ndarray:
     return correlations / (correlations[:, :1] + 0.1 * correlations[:, 0].mean() + TINY)
 
 
+def _at_lags(correlations: np.ndarray, lags: np.ndarray) -> np.ndarray:
+    whole, part = lags.astype(int), lags % 1
+    return correlations[:, whole] * (1 - part) + correlations[:, whole + 1] * part
+
+
 def _metrical_support(correlations: np.ndarray) -> np.ndarray:
     """(steps, tempi). A true beat also repeats as bars, and divides in two or three; a dotted rhythm does not."""
 
     def at(beats: float) -> np.ndarray:
-        whole, part = np.divmod(PERIODS * beats, 1)
-        return correlations[:, whole.astype(int)] * (1 - part) + correlations[:, whole.astype(int) + 1] * part
+        return _at_lags(correlations, PERIODS * beats)
 
     grouped = np.maximum(at(2) + at(4), at(3) + (at(2) + at(6)) / 2)
     divided = np.maximum(np.maximum(at(1 / 2), (at(1 / 3) + at(2 / 3)) / 2), 0)
