@@ -41,7 +41,8 @@ ACTIONS = _bank("""
     working, reading, sleeping
 """)
 MOODS = _bank("""
-    joyful, playful, peaceful, romantic, nostalgic, sad, tense, angry, frightening, mysterious, epic, energetic, everyday
+    joyful, playful, peaceful, romantic, nostalgic, sad, tense, angry, frightening, mysterious, epic, energetic,
+    everyday
 """)
 
 TIMES_OF_DAY = {

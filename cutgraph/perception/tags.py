@@ -117,7 +117,7 @@ class Tagger:
         noun = re.sub(r"^(an?|the|any|some) ", "", text.strip().lower())
         for words, members in labels.KINDS.items():
             if noun in words:  # the best of many tries is a little high by chance alone
-                match = np.maximum(match, _closest_of(members, cosines["entities"]) - 0.005)
+                match = np.maximum(match, _closest_of(members, cosines["entities"]) - 0.008)
         return _chance(match - _match_level(cosines))
 
     def _cosines(self, vectors: np.ndarray) -> dict[str, np.ndarray]:

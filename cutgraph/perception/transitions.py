@@ -1,0 +1,137 @@
+"""Where one shot gives way to another: cuts, dissolves and fades, told apart from flashes and fast motion."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from cutgraph.perception.motion import measure_steps
+from cutgraph.perception.series import runs, within
+from cutgraph.stop import raise_if_stopped
+
+_BLACK_PEAK = 26  # a frame with nothing brighter than this is black
+_BLANK_DEVIATION = 1.5
+
+_LEAST_SURPRISE = 0.025
+_SURE_SURPRISE = 0.3
+_FLASH_S = 0.25
+
+_FADE_RATE = 0.25  # change of log contrast a second
+_FADE_DEPTH = 0.6
+_CLIPPED_FADE_DEPTH = 0.2  # for a fade of which the window shows only a part
+_DISSOLVE_HALF_LENGTHS_S = (0.15, 0.3, 0.6, 1.2)
+_DISSOLVE_MARGIN_S = 0.12
+
+
+class Transitions(NamedTuple):
+    """Each holds a flag for each frame."""
+
+    starts_shot: np.ndarray
+    jolts: np.ndarray
+    """The frame follows a sudden change: a cut, or either edge of a flash."""
+    between: np.ndarray
+    """The frame is blank, or part of a flash, a fade or a dissolve."""
+
+
+def find_transitions(thumbnails: np.ndarray, times_s: np.ndarray, surprise: np.ndarray) -> Transitions:
+    """`surprise` is from `motion.measure_steps`."""
+    height, width = thumbnails.shape[1:3]
+    halved = [cv2.resize(each, (width // 2, height // 2), interpolation=cv2.INTER_AREA) for each in thumbnails]
+    greys = np.array([cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in halved], dtype=np.float32)
+    blank = (greys.max(axis=(1, 2)) < _BLACK_PEAK) | (greys.std(axis=(1, 2)) < _BLANK_DEVIATION)
+
+    jolts = _jolts(surprise, times_s)
+    starts_shot, flashes = _cuts_and_flashes(thumbnails, greys, times_s, surprise, jolts)
+    pieces = np.cumsum(jolts)
+    fades = _fades(greys, times_s, pieces)
+    dissolves = _dissolves(greys, times_s, pieces)
+    between = blank | flashes | fades | dissolves
+
+    for first, past in runs(between):
+        is_inner = first > 0 and past < len(between)
+        changes_shot = dissolves[first:past].any() or (blank & ~flashes)[first:past].any()
+        if is_inner and changes_shot and not starts_shot[first : past + 1].any():
+            starts_shot[(first + past) // 2] = True
+    return Transitions(starts_shot, jolts, between)
+
+
+def _jolts(surprise: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """Frames far more surprising than those around them. Fast motion surprises frame after frame."""
+    jolts = np.zeros(len(surprise), dtype=bool)
+    firsts, lasts = within(times_s, 0.25, np.zeros(len(surprise)))
+    for index in np.flatnonzero(surprise > _LEAST_SURPRISE):
+        before = surprise[max(1, min(firsts[index], index - 3)) : index]
+        after = surprise[index + 1 : max(lasts[index], index + 3) + 1]
+        others = np.sort(np.concatenate([before, after, [0]]))
+        usual = others[max(0, len(others) - 2) if len(others) > 3 else -1]  # one may be another cut, or a flash's end
+        adjacent = np.sort(np.concatenate([before[-2:], after[:2], [0, 0]]))[-2]
+        stands_out = surprise[index] > 3 * usual + _LEAST_SURPRISE
+        jolts[index] = stands_out or surprise[index] > max(_SURE_SURPRISE, 2 * adjacent + 0.1)
+    return jolts
+
+
+def _cuts_and_flashes(
+    thumbnails: np.ndarray, greys: np.ndarray, times_s: np.ndarray, surprise: np.ndarray, jolts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A jolt is no cut if the picture soon comes back, or if only its light changed."""
+    cuts, flashes = jolts.copy(), np.zeros_like(jolts)
+    for index in np.flatnonzero(jolts):
+        if not cuts[index]:
+            continue
+        for later in range(index + 1, int(np.searchsorted(times_s, times_s[index] + _FLASH_S, side="right"))):
+            if measure_steps(thumbnails[[index - 1, later]]).surprise[1] < 0.5 * surprise[index]:
+                cuts[index : later + 1], flashes[index:later] = False, True
+                break
+        relit = (
+            abs(greys[index].mean() - greys[index - 1].mean()) > 0.7 * np.abs(greys[index] - greys[index - 1]).mean()
+        )
+        if relit and _correlation(greys[index - 1], greys[index]) > 0.9:
+            cuts[index] = False
+    return cuts, flashes
+
+
+def _fades(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Runs in which contrast steadily grows or shrinks, with nearly every pixel going the same way."""
+    first, last = within(times_s, 0.1, pieces)
+    log_contrast = np.log(greys.std(axis=(1, 2)) + 1)
+    rate = (log_contrast[last] - log_contrast[first]) / np.maximum(times_s[last] - times_s[first], 1e-3)
+    change = greys[last] - greys[first]
+    one_way = np.abs(change.sum(axis=(1, 2))) / (np.abs(change).sum(axis=(1, 2)) + 1)
+
+    fades = np.zeros(len(greys), dtype=bool)
+    for direction in (1, -1):
+        for start, past in runs((direction * rate > _FADE_RATE) & (one_way > 0.5)):
+            depth = np.ptp(log_contrast[first[start] : last[past - 1] + 1])
+            dim_end_is_unseen = start == 0 if direction > 0 else past == len(greys)
+            if depth > (_CLIPPED_FADE_DEPTH if dim_end_is_unseen else _FADE_DEPTH) and one_way[start:past].max() > 0.9:
+                fades[start:past] = True
+    return fades
+
+
+def _dissolves(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Frames that are an even blend of two unlike frames, one before and one after, and have weaker edges than both."""
+    edges = np.concatenate([np.diff(greys, axis=axis).reshape(len(greys), -1) for axis in (1, 2)], axis=1)
+    energy = np.einsum("ij,ij->i", edges, edges) + edges.shape[1]
+    dissolves = np.zeros(len(greys), dtype=bool)
+    for half_length_s in _DISSOLVE_HALF_LENGTHS_S:
+        raise_if_stopped()
+        firsts, lasts = within(times_s, half_length_s, pieces)
+        for index in np.flatnonzero(energy < 0.36 * (energy[firsts] + energy[lasts])):
+            first, last = firsts[index], lasts[index]
+            change = greys[last] - greys[first]
+            size = np.vdot(change, change)
+            misfit = greys[index] - greys[first] - change / 2
+            if dissolves[index] or size < 100 * change.size or np.vdot(misfit, misfit) > 0.1 * size:
+                continue
+            if _correlation(edges[first], edges[last]) < 0.4:
+                progress = np.tensordot(greys[first : last + 1] - greys[first], change) / size
+                begins_s = times_s[first + np.flatnonzero(progress[: index - first + 1] < 0.1)[-1]]
+                ends_s = times_s[index + np.flatnonzero(progress[index - first :] > 0.9)[0]]
+                margin_s = _DISSOLVE_MARGIN_S + (ends_s - begins_s) / 5
+                dissolves |= (times_s > begins_s - margin_s) & (times_s < ends_s + margin_s) & (pieces == pieces[index])
+    return dissolves
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    one, other = one - one.mean(), other - other.mean()
+    return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-6))
