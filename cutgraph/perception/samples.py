@@ -19,6 +19,9 @@ from cutgraph.perception.shots import PlannedShot
 
 THUMBNAIL_WIDTHS = {"landscape": 400, "portrait": 320}
 _BLANK_SPREAD = 8  # grey levels; below this a frame shows next to nothing
+_DIM_SPREAD = 22
+_CLEARER = 1.4
+_LAYOUT_SIZE = (8, 5)
 _GLANCE_SIZE = (32, 18)
 _SAME_PICTURE_LEVELS = 10  # in every cell of a glance, so that one small figure entering a still scene counts
 
@@ -29,6 +32,8 @@ class Samples(NamedTuple):
     times_s: np.ndarray
     vectors: np.ndarray
     measures: np.ndarray
+    layouts: np.ndarray
+    """Each picture as a few RGB cells, shaped (shots, cells, 3)."""
     jpegs: list[bytes]
 
 
@@ -42,12 +47,13 @@ def sample_shots(path: Path, info: MediaInfo, shots: list[PlannedShot], models_d
         size = _thumbnail_size(info)
         frames = reader.frames_at([shot.sample_s for shot in shots], draft=True)
         seen = [_Seen(shot.sample_s, frame.rgb(*size)) for shot, frame in zip(shots, frames, strict=True)]
-        _look_past_blanks(reader, shots, seen, size)
+        _look_past_fades(reader, shots, seen, size)
     images = [frame.image for frame in seen]
     return Samples(
         times_s=np.array([frame.time_s for frame in seen]),
         vectors=_embed_each_picture_once(images, models_dir),
         measures=np.array([measure_picture(image) for image in images]),
+        layouts=np.array([_glance(image, _LAYOUT_SIZE).reshape(-1, 3) for image in images]),
         jpegs=[jpeg_bytes(Image.fromarray(image)) for image in images],
     )
 
@@ -57,22 +63,30 @@ def _thumbnail_size(info: MediaInfo) -> tuple[int, int]:
     return width, 2 * int(np.clip(round(width * info.height / info.width / 2), 16, 640))
 
 
-def _look_past_blanks(reader: FrameReader, shots: list[PlannedShot], seen: list[_Seen], size: tuple[int, int]) -> None:
-    """A shot that fades in starts blank, and often on a keyframe. Its middle stands for it better."""
-    blanks = [
-        number
-        for number, (shot, frame) in enumerate(zip(shots, seen, strict=True))
-        if shot.after_cut and shot.middle_s > frame.time_s + 0.1 and _spread(frame.image) < _BLANK_SPREAD
+def _look_past_fades(reader: FrameReader, shots: list[PlannedShot], seen: list[_Seen], size: tuple[int, int]) -> None:
+    """Replace a frame that shows little, such as the black start of a fade-in, with a clearer one of its shot."""
+    retries = [
+        (number, shot.time_at(share))
+        for number, shot in enumerate(shots)
+        for share in _shares_to_try(shot, _spread(seen[number].image))
     ]
-    middles = reader.frames_at([shots[number].middle_s for number in blanks], draft=True)
-    for number, frame in zip(blanks, middles, strict=True):
+    frames = reader.frames_at([time_s for _, time_s in retries], draft=True)
+    for (number, time_s), frame in zip(retries, frames, strict=True):
         image = frame.rgb(*size)
-        if _spread(image) > _spread(seen[number].image):
-            seen[number] = _Seen(shots[number].middle_s, image)
+        if _spread(image) > _CLEARER * _spread(seen[number].image) + 1:
+            seen[number] = _Seen(time_s, image)
 
 
-def _glance(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, _GLANCE_SIZE, interpolation=cv2.INTER_AREA)
+def _shares_to_try(shot: PlannedShot, spread: float) -> tuple[float, ...]:
+    if shot.is_cheap and spread < _DIM_SPREAD:
+        return 0.2, 0.8
+    if spread < _BLANK_SPREAD and shot.sample_s < shot.time_at(0.25):
+        return (0.5,)
+    return ()
+
+
+def _glance(image: np.ndarray, size: tuple[int, int] = _GLANCE_SIZE) -> np.ndarray:
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 
 def _spread(image: np.ndarray) -> float:

@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 
-from cutgraph.errors import InputError
 from cutgraph.media.probe import MediaInfo
 from cutgraph.media.reader import FrameReader
-from cutgraph.perception.packet_hints import Keyframes, estimate_motion, likely_cuts
+from cutgraph.perception.packet_hints import PacketHints
 
 PHOTO_LENGTH_S = 8.0
 WINDOW_RANGE_S = (2.0, 4.0)
@@ -32,12 +31,12 @@ class PlannedShot(BaseModel):
     end_s: float
     sample_s: float
     after_cut: bool = Field(True, description="Whether the packets show a cut at its start.")
-    hidden_cut_s: float | None = Field(None, description="A regular keyframe near its start, which could hide a cut.")
+    hidden_cut_s: float | None = Field(None, description="Where it starts if its picture shows a cut after all.")
+    is_cheap: bool = Field(False, description="Whether the allowance pays for a look at any of its frames.")
     motion: float = 0.0
 
-    @property
-    def middle_s(self) -> float:
-        return (self.start_s + self.end_s) / 2
+    def time_at(self, share: float) -> float:
+        return self.start_s + share * (self.end_s - self.start_s)
 
 
 def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
@@ -46,22 +45,19 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
         return [PlannedShot(start_s=0, end_s=PHOTO_LENGTH_S, sample_s=0)]
     with FrameReader(path) as reader:
         packets = reader.packets()
-    times_s = packets.times_s
-    if not len(times_s):
-        raise InputError(f"{path}: holds no frames.")
-    cuts_s = [0.0, *times_s[likely_cuts(packets)[1:]].tolist(), max(info.duration_s, float(times_s[-1]) + 1e-3)]
+    hints, times_s = PacketHints(packets, info.fps), packets.times_s
+    cuts_s = hints.cuts_s()
     window_s = float(np.clip(info.duration_s / 100, *WINDOW_RANGE_S))
     windows = max(len(cuts_s), info.duration_s / window_s)
     reach_s = DECODING_ALLOWANCE_PIXELS / (windows * info.width * info.height * max(info.fps, 1))
     if reach_s < _SMALLEST_USEFUL_REACH_S:
         reach_s = 0.0
 
-    keys = Keyframes.of(packets)
     shots = []
-    for cut_s, end_s in pairwise(cuts_s):
-        wanted_s = _sample_times(cut_s, end_s, keys.times_s, window_s, reach_s)
-        sampled = np.unique(np.maximum(np.searchsorted(times_s, np.add(wanted_s, 1e-6)) - 1, 0))
-        samples_s = np.maximum(times_s[sampled], cut_s).tolist()
+    for cut_s, end_s in pairwise([*cuts_s, max(info.duration_s, float(times_s[-1]) + 1e-3)]):
+        wanted_s = _sample_times(cut_s, end_s, hints.keys_s, window_s, reach_s)
+        on_screen = np.maximum(np.searchsorted(times_s, np.add(wanted_s, 1e-6)) - 1, 0)
+        samples_s = times_s[np.unique(on_screen)].tolist()
         edges_s = [cut_s, *((earlier + later) / 2 for earlier, later in pairwise(samples_s)), end_s]
         for number, (start_s, stop_s) in enumerate(pairwise(edges_s)):
             shot = PlannedShot(
@@ -69,8 +65,9 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
                 end_s=stop_s,
                 sample_s=samples_s[number],
                 after_cut=number == 0,
-                hidden_cut_s=keys.oddest_between(*samples_s[number - 1 : number + 1]) if number else None,
-                motion=estimate_motion(packets, keys, start_s, stop_s, info.fps),
+                hidden_cut_s=hints.likeliest_cut_s(samples_s[number - 1], samples_s[number]) if number else None,
+                is_cheap=reach_s >= window_s,
+                motion=hints.motion(start_s, stop_s),
             )
             shots.append(shot)
     return shots

@@ -17,7 +17,7 @@ from cutgraph.perception.shots import PlannedShot
 from cutgraph.retrieval.assets import SourceFile
 from cutgraph.retrieval.store import Store
 
-INDEX_KEY = f"shots-1-{MODEL_KEY}"
+INDEX_KEY = f"shots-2-{MODEL_KEY}"
 """Changes whenever the shots or their samples would, so that old analysis is never taken for new."""
 
 RANGES_WANTED = 8
@@ -34,6 +34,7 @@ class Rows(NamedTuple):
     times_s: np.ndarray
     vectors: np.ndarray
     measures: np.ndarray
+    layouts: np.ndarray
 
 
 class FileIndex:
@@ -72,7 +73,7 @@ class FileIndex:
 
     def save_range(self, first: int, samples: Samples) -> None:
         self._check_source()
-        rows = Rows(samples.times_s, samples.vectors, samples.measures)
+        rows = Rows(samples.times_s, samples.vectors, samples.measures, samples.layouts)
         jpegs = {f"jpeg_{number}": np.frombuffer(jpeg, np.uint8) for number, jpeg in enumerate(samples.jpegs, first)}
         with atomic_path(self._range_path(first)) as scratch:
             np.savez(scratch, format_version=1, **rows._asdict(), **jpegs)  # type: ignore[arg-type]

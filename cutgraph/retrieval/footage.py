@@ -9,19 +9,13 @@ import numpy as np
 
 from cutgraph.events import OnProgress, ignore_progress
 from cutgraph.perception.picture import PictureMeasures
-from cutgraph.perception.shots import PlannedShot
+from cutgraph.perception.takes import settle_shots
 from cutgraph.retrieval.analysis import analyse_files
 from cutgraph.retrieval.assets import Asset, SourceFile
 from cutgraph.retrieval.file_index import FileIndex
 from cutgraph.retrieval.scene_index import SceneIndex
 from cutgraph.retrieval.store import Store
 from cutgraph.settings import Settings
-
-SAME_TAKE_COSINE = 0.97
-"""Neighbouring samples this alike are one take, whatever the packets suggested."""
-
-OTHER_TAKE_COSINE = 0.75
-"""Neighbouring samples this unlike have a cut between them that the packets hid."""
 
 KEPT_OPEN = 4
 
@@ -70,35 +64,22 @@ class Footage:
         return all(index.is_still_stored() for index in self._indexes)
 
     def _add_file(self, index: FileIndex) -> np.ndarray:
-        samples_s, vectors, measures = index.rows()
-        likeness = (vectors[1:] * vectors[:-1]).sum(axis=1)
-        openings = [(0.0, True), *map(_opening, index.plan[1:], likeness, samples_s)]
-        ends_s = [*(start_s for start_s, _ in openings[1:]), index.plan[-1].end_s]
+        samples_s, vectors, measures, layouts = index.rows()
         take = self.shots[-1].take if self.shots else -1
-        for number, (start_s, starts_take) in enumerate(openings):
-            take += starts_take
+        for number, settled in enumerate(settle_shots(index.plan, samples_s, vectors, layouts)):
+            take += settled.starts_take
             shot = Shot(
                 id=len(self.shots),
                 file=index.file,
-                start_s=start_s,
-                end_s=ends_s[number],
+                start_s=settled.start_s,
+                end_s=settled.end_s,
                 sample_s=float(samples_s[number]),
                 take=take,
                 measures=PictureMeasures(*measures[number].tolist()),
-                motion=index.plan[number].motion,
+                motion=settled.motion,
             )
             self.shots.append(shot)
         return vectors
-
-
-def _opening(planned: PlannedShot, likeness: float, previous_sample_s: float) -> tuple[float, bool]:
-    """When a shot starts and whether it starts a take, now that its picture can be compared with the one before."""
-    if planned.after_cut:
-        return planned.start_s, bool(likeness < SAME_TAKE_COSINE)
-    if likeness >= OTHER_TAKE_COSINE:
-        return planned.start_s, False
-    hidden_s = planned.hidden_cut_s
-    return hidden_s if hidden_s and hidden_s > previous_sample_s else planned.start_s, True
 
 
 _open: OrderedDict[tuple[object, ...], Footage] = OrderedDict()
