@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cutgraph.perception.music.series import before_and_after, best_path, moving_mean, standardised, unit_rows
+from cutgraph.perception.music.series import above_neighbours, before_and_after, best_path, moving_mean, standardised, unit_rows
 from cutgraph.perception.music.spectrum import BASS, MIDDLE, TREBLE, Spectrum, change_across, means_between, strength_at
 
 # How strongly each beat of the bar is expected to show (a change of harmony or texture, a kick rather than a snare).
@@ -40,7 +40,7 @@ def _kick_over_snare(beats_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
 
 def _against_neighbours(values: np.ndarray) -> np.ndarray:
     values = np.append(np.median(values), values[1:])  # the first beat has nothing before it to differ from
-    return standardised(values - moving_mean(values, 2))
+    return above_neighbours(values, 2)
 
 
 def _metre(features: np.ndarray) -> int:

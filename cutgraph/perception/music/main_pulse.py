@@ -8,10 +8,10 @@ import numpy as np
 
 from cutgraph.perception.music.series import (
     TINY,
+    above_neighbours,
     before_and_after,
     best_path,
     moving_mean,
-    neighbours,
     ramp,
     span_means,
 )
@@ -26,8 +26,8 @@ from cutgraph.perception.music.spectrum import (
     to_frames,
 )
 
-FLIP_COST = 60.0  # where the grid is steady; a tick's vote is worth about 1
-STUMBLE_SHARE = 0.1  # of that cost, where it is not
+FLIP_COST = 300.0  # where the grid is steady; a tick's vote is worth about 1
+STUMBLE_SHARE = 0.025  # of that cost, where it is not
 FASTEST_MAIN_PULSE_BPM = 165
 SLOWEST_MAIN_PULSE_BPM = 55
 
@@ -35,9 +35,7 @@ SLOWEST_MAIN_PULSE_BPM = 55
 def stronger_half(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
     """A mask of every other tick: those that sound more like the beat."""
     votes = _votes(ticks_s, spectrum)
-    spacing = np.log(np.gradient(ticks_s))
-    stumble = np.abs(moving_mean(spacing, 2) - moving_mean(spacing, 16))
-    steadiness = np.maximum(ramp(neighbours(stumble, 2).max(axis=1), 0.06, 0.02), STUMBLE_SHARE)
+    steadiness = STUMBLE_SHARE ** _stumbles(ticks_s)
     return best_path(np.stack([-votes, votes], axis=1) / 2, FLIP_COST * np.eye(2), cost_scales=steadiness) == 1
 
 
@@ -49,6 +47,14 @@ def is_double_time(beats_s: np.ndarray, strong: np.ndarray, spectrum: Spectrum) 
     accents = (strength_at(spectrum.accents[:, register], beats_s) for register in (BASS, BODY, MIDDLE))
     weak_share = max(accent[~strong].mean() / (accent[strong].mean() + TINY) for accent in accents)
     return bool(weak_share < np.interp(bpm, [2 * SLOWEST_MAIN_PULSE_BPM, FASTEST_MAIN_PULSE_BPM], [0.65, 1]))
+
+
+def _stumbles(ticks_s: np.ndarray) -> np.ndarray:
+    """0 to 1: the ticks hurry or drag here, and come out of step with the steady ticks on either side."""
+    spacing = np.log(np.gradient(ticks_s))
+    lurch = np.abs(moving_mean(spacing, 2) - moving_mean(spacing, 16))
+    ticks_lost = 2 * 25 * np.abs(moving_mean(spacing, 12) - moving_mean(spacing, 24))
+    return ramp(lurch, 0.02, 0.06) * ramp(ticks_lost, 0.15, 0.4)
 
 
 def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
@@ -64,7 +70,7 @@ def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
         (0.5, change_across(chroma, 4)),
         (0.5, ((after - before) ** 2).sum(axis=1)),
     ]
-    return np.sum([weight * _above_neighbours(cue) for weight, cue in weighted_cues], axis=0)
+    return np.sum([weight * above_neighbours(cue, 1) for weight, cue in weighted_cues], axis=0)
 
 
 def _variety(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
@@ -73,9 +79,3 @@ def _variety(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
     rises = span_means(spectrum.bands, frames - 1, frames + 7) - span_means(spectrum.bands, frames - 8, frames - 2)
     attacks = rises.clip(0)
     return np.sum([np.linalg.norm(attacks - np.roll(attacks, lag, axis=0), axis=1) for lag in (-2, 2)], axis=0)
-
-
-def _above_neighbours(cue: np.ndarray) -> np.ndarray:
-    excess = cue - moving_mean(cue, 1)
-    # The floor silences a cue that is the same on every tick, whose excess is only noise.
-    return np.clip(excess / (excess.std() + 0.05 * cue.mean() + TINY), -3, 3)

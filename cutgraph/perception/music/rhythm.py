@@ -8,12 +8,14 @@ from cutgraph.perception.music.bars import count_bars
 from cutgraph.perception.music.main_pulse import is_double_time, stronger_half
 from cutgraph.perception.music.pulse import onset_salience, pulse_confidence, track_ticks
 from cutgraph.perception.music.series import neighbours
-from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum
+from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, strength_at
 from cutgraph.perception.music.tempo import follow_tempo
 from cutgraph.perception.music.timing import find_attacks, time_precisely
 
 FEWEST_BEATS = 4
 CLEAR_CONFIDENCE = 0.3
+STRUCK_SALIENCE = 0.07
+LONGEST_RING_OUT_S = 12.0
 ONSET_REACH_S = 0.35
 LONGEST_GAP_S = 2.0
 
@@ -42,6 +44,7 @@ def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
         return _on_onsets(samples, salience)
     for _ in range(halvings):
         beats_s = beats_s[stronger_half(beats_s, spectrum)]
+    beats_s = _without_ring_out(beats_s, salience)
     confidence = pulse_confidence(beats_s, salience, tempo)
     if confidence.mean() < CLEAR_CONFIDENCE:
         return _on_onsets(samples, salience)
@@ -54,6 +57,12 @@ def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
             beats_s, confidence = beats_s[strong], confidence[strong]
             beats_per_bar, beat_in_bar = count_bars(beats_s, spectrum)
     return Rhythm(beats_s, beat_in_bar, confidence, beats_per_bar)
+
+
+def _without_ring_out(beats_s: np.ndarray, salience: np.ndarray) -> np.ndarray:
+    """The last chord dying away has no beats. A longer quiet ending keeps them, so that there is something to cut on."""
+    last = np.flatnonzero(strength_at(salience, beats_s) > STRUCK_SALIENCE).max(initial=FEWEST_BEATS - 1)
+    return beats_s[: last + 1] if beats_s[-1] - beats_s[last] < LONGEST_RING_OUT_S else beats_s
 
 
 def _on_onsets(samples: np.ndarray, salience: np.ndarray) -> Rhythm:

@@ -37,6 +37,13 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return (values - values.mean(axis=0)) / (values.std(axis=0) + TINY)
 
 
+def above_neighbours(values: np.ndarray, reach: int) -> np.ndarray:
+    """How far each value exceeds those around it, in deviations, with outliers held to three."""
+    excess = values - moving_mean(values, reach)
+    # The floor quietens a series that hardly varies, whose excess is only noise.
+    return np.clip(excess / (excess.std() + 0.05 * values.mean() + TINY), -3, 3)
+
+
 def ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
     """0 at `low` and beyond it, 1 at `high` and beyond it."""
     return np.clip((values - low) / (high - low), 0, 1)
