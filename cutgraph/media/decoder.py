@@ -159,7 +159,7 @@ class Decoder:
         if layout != self._deinterlaced_layout:
             yield from self._finish_deinterlacing()
         if self._deinterlacer is None and picture.interlaced_frame:
-            self._deinterlacer = filter_chain(picture, "bwdif", "mode=send_frame:deint=interlaced")
+            self._deinterlacer = filter_chain(picture, "bwdif", mode="send_frame", deint="interlaced")
             self._deinterlaced_layout = layout
         if self._deinterlacer is None:
             yield pts, picture

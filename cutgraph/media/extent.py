@@ -48,7 +48,11 @@ def video_extent(track: VideoTrack) -> tuple[float, float]:
 
 def audio_duration_s(path: Path, stream: av.AudioStream) -> float:
     tick_s = float(stream.time_base or 1)
-    measured_s = sum(packet.duration or 0 for packet in read_packets(stream)) * tick_s
+    counted, stamped = 0, 0
+    for packet in read_packets(stream):
+        counted += packet.duration or 0
+        stamped = (packet.pts or 0) + (packet.duration or 0) - (stream.start_time or 0)
+    measured_s = max(counted, stamped) * tick_s  # Ogg and Matroska leave some packets without a duration
     declared_s = (stream.duration or 0) * tick_s
     # An MP3 without a header that counts its frames has only an estimated duration, and no start delay.
     counts_samples = stream.container.format.name == "flac" or (

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import av
-from av.filter.context import FilterContext
 
 
-def add_source(graph: av.filter.Graph, like: av.VideoFrame) -> FilterContext:
-    """An input for pictures of this one's size, format and colour tags."""
-    return graph.add(
+def filter_chain(like: av.VideoFrame, name: str, **options: str) -> av.filter.Graph:
+    """One filter, for pictures of this one's size, format and colour tags."""
+    graph = av.filter.Graph()
+    source = graph.add(
         "buffer",
         video_size=f"{like.width}x{like.height}",
         pix_fmt=like.format.name,
@@ -17,11 +17,7 @@ def add_source(graph: av.filter.Graph, like: av.VideoFrame) -> FilterContext:
         colorspace=str(int(like.colorspace)),
         range=str(int(like.color_range)),
     )
-
-
-def filter_chain(like: av.VideoFrame, name: str, arguments: str) -> av.filter.Graph:
-    graph = av.filter.Graph()
-    graph.link_nodes(add_source(graph, like), graph.add(name, arguments), graph.add("buffersink")).configure()
+    graph.link_nodes(source, graph.add(name, **options), graph.add("buffersink")).configure()
     return graph
 
 

@@ -5,13 +5,14 @@ milliseconds and is built once a process.
 """
 
 from functools import cache
-from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc
 
-from cutgraph.media.filters import add_source
+from cutgraph.media.filters import filter_chain
 
 WORKING_FORMAT = "gbrp10le"
 
@@ -19,7 +20,7 @@ _REFERENCE_WHITE_NITS = 203  # ITU-R BT.2408: white paper in an HDR picture
 _PEAK_NITS = 1000
 _KNEE = 0.4  # light below this share of reference white is left as it is
 _DISPLAY_GAMMA = 2.4
-_HALD_LEVEL = 7  # 49 steps a channel
+_TABLE_STEPS = 33
 _BT2020_LUMA = np.array([0.2627, 0.6780, 0.0593])
 _TO_BT709: dict[int, list[list[float]]] = {
     ColorPrimaries.BT2020: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
@@ -40,38 +41,29 @@ class ToneMapper:
 
     def __init__(self, like: av.VideoFrame) -> None:
         untagged = like.color_primaries == ColorPrimaries.UNSPECIFIED
-        pixels = _hald_table(like.color_trc, ColorPrimaries.BT2020 if untagged else like.color_primaries)
-        table = av.VideoFrame.from_ndarray(pixels, format=WORKING_FORMAT)
-        table.pts = 0
-        self._graph = av.filter.Graph()
-        self._input, table_input = add_source(self._graph, like), add_source(self._graph, table)
-        lookup = self._graph.add("haldclut", "clut=first")
-        self._input.link_to(lookup, 0, 0)
-        table_input.link_to(lookup, 0, 1)
-        lookup.link_to(self._graph.add("buffersink"))
-        self._graph.configure()
-        table_input.push(table)
-        table_input.push(None)
-        self._order = count()
+        with TemporaryDirectory() as folder:  # the filter takes its table only from a file
+            table = Path(folder, "table.cube")
+            table.write_text(_cube_table(like.color_trc, ColorPrimaries.BT2020 if untagged else like.color_primaries))
+            self._graph = filter_chain(like, "lut3d", file=str(table))
 
     def to_sdr(self, picture: av.VideoFrame) -> av.VideoFrame:
-        picture.pts = next(self._order)
-        self._input.push(picture)
+        self._graph.vpush(picture)
         return self._graph.vpull()
 
 
 @cache
-def _hald_table(transfer: int, primaries: int) -> np.ndarray:
-    steps = np.linspace(0, 1, _HALD_LEVEL**2)
+def _cube_table(transfer: int, primaries: int) -> str:
+    steps = np.linspace(0, 1, _TABLE_STEPS)
     blue, green, red = np.meshgrid(steps, steps, steps, indexing="ij")
-    signal = np.stack([red, green, blue], axis=-1).reshape(_HALD_LEVEL**3, _HALD_LEVEL**3, 3)
+    signal = np.stack([red, green, blue], axis=-1).reshape(-1, 3)
     to_bt709 = np.array(_TO_BT709.get(primaries, np.eye(3)))
     if transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
         nits = _pq_nits(signal) if transfer == ColorTrc.SMPTE2084 else _hlg_nits(signal)
         light = _roll_off_highlights((nits @ to_bt709.T).clip(0) / _REFERENCE_WHITE_NITS)
     else:
         light = signal**_DISPLAY_GAMMA @ to_bt709.T
-    return np.round(light.clip(0, 1) ** (1 / _DISPLAY_GAMMA) * 1023).astype(np.uint16)
+    sdr = light.clip(0, 1) ** (1 / _DISPLAY_GAMMA)
+    return f"LUT_3D_SIZE {_TABLE_STEPS}\n" + "%.4f %.4f %.4f\n" * len(sdr) % tuple(sdr.ravel().tolist())
 
 
 def _pq_nits(signal: np.ndarray) -> np.ndarray:
