@@ -20,12 +20,14 @@ ANIMALS = _bank("""
     duck, chicken, fish, dolphin, turtle, lizard, butterfly, insect, dragon, monster, robot
 """)
 VEHICLES = _bank("car, bus, truck, bicycle, motorcycle, train, boat, airplane, helicopter, rocket, hot air balloon")
+SCENERY = _bank("tree, grass, leaves, rocks, clouds, stars, waves, snow, rain, road, door, furniture, building")
 THINGS = _bank("""
-    flowers, tree, grass, leaves, rocks, clouds, sun, moon, stars, waves, snow, rain, fire, fireworks, house, building,
-    tower, statue, painting, road, door, furniture, food, cake, fruit, drink, ball, toy, balloons, gift, flag, sign,
-    book, phone, computer, machine, tool, guitar, piano, drums, sword, gun, hands, clothes, tent, christmas tree
+    flowers, sun, moon, fire, fireworks, house, tower, statue, painting, food, cake, fruit, drink, ball, toy, balloons,
+    gift, flag, sign, book, phone, computer, machine, tool, guitar, piano, drums, sword, gun, hands, clothes, tent,
+    christmas tree
 """)
-ENTITIES = PEOPLE + ANIMALS + VEHICLES + THINGS
+ACTORS = PEOPLE + ANIMALS + VEHICLES
+ENTITIES = ACTORS + SCENERY + THINGS
 KINDS = {
     _bank("person, people, human, humans, someone, somebody, anyone, 人, 人们, 人物, 人类"): PEOPLE,
     _bank("animal, animals, creature, creatures, wildlife, 动物"): ANIMALS,
@@ -77,6 +79,7 @@ OCCUPIED_SCENES = _bank("""
     a person standing in a room, a person standing in an empty room, a person seen from behind, a person in a hallway,
     a person in the dark, a car on an empty road, a car seen from above, an animal on the floor, a scenic landscape
 """)
+FACES = _bank("a photo of a face.")
 APPEALING = _bank("""
     a beautiful cinematic shot, a stunning award-winning photo, a well-composed picture with lovely light,
     an expressive and memorable moment

@@ -7,7 +7,7 @@ to picture. So each is judged against the same picture's cosines with a bank of 
 import hashlib
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +36,7 @@ _PROMPTS: dict[str, Sequence[str]] = {
     "graphics": labels.GRAPHICS,
     "empty": labels.EMPTY_SCENES,
     "occupied": labels.OCCUPIED_SCENES,
+    "faces": labels.FACES,
     "appealing": labels.APPEALING,
     "unappealing": labels.UNAPPEALING,
 }
@@ -59,23 +60,24 @@ class Tags(NamedTuple):
     appeal: float
 
 
+@cache
+def label_vectors(model: ImageTextModel) -> dict[str, np.ndarray]:
+    """For each bank, a row for each of its labels."""
+
+    def build(folder: Path) -> None:
+        for bank, prompts in _PROMPTS.items():
+            np.save(folder / f"{bank}.npy", model.embed_texts(prompts))
+
+    digest = hashlib.sha256(repr(_PROMPTS).encode()).hexdigest()[:12]
+    folder = compiled_folder(f"{MODEL_KEY}-labels-{digest}", build)
+    return {bank: np.load(folder / f"{bank}.npy") for bank in _PROMPTS}
+
+
 class Tagger:
     """The labels' vectors are cached on disk, so tagging loads neither tower."""
 
     def __init__(self, model: ImageTextModel) -> None:
         self._model = model
-
-    @cached_property
-    def label_vectors(self) -> dict[str, np.ndarray]:
-        """For each bank, a row for each of its labels."""
-
-        def build(folder: Path) -> None:
-            for bank, prompts in _PROMPTS.items():
-                np.save(folder / f"{bank}.npy", self._model.embed_texts(prompts))
-
-        digest = hashlib.sha256(repr(_PROMPTS).encode()).hexdigest()[:12]
-        folder = compiled_folder(f"{MODEL_KEY}-labels-{digest}", build)
-        return {bank: np.load(folder / f"{bank}.npy") for bank in _PROMPTS}
 
     def tag(self, vectors: np.ndarray) -> list[Tags]:
         cosines = self._cosines(vectors)
@@ -83,7 +85,7 @@ class Tagger:
         best_content = np.max([best[bank] for bank in (*_CONTENT, "occupied")], axis=0)
         graphic = _chance(best["graphics"] - np.maximum(best_content, best["empty"] - 0.005) - 0.003)
         entity_margins = cosines["entities"] - _match_level(cosines)[:, None]
-        actor_margin = _closest_of(labels.PEOPLE + labels.ANIMALS + labels.VEHICLES, entity_margins)
+        actor_margin = _closest_of(labels.ACTORS, entity_margins)
         empty = _chance(2 * (best["empty"] - best_content)) * _chance(2 * (0.012 - actor_margin))
         appeal = _chance((cosines["appealing"].mean(axis=1) - cosines["unappealing"].mean(axis=1) + 0.015) / 2.5)
         size_weights = np.exp(_SLOPE / 2 * cosines["sizes"])
@@ -122,7 +124,7 @@ class Tagger:
 
     def _cosines(self, vectors: np.ndarray) -> dict[str, np.ndarray]:
         rows = np.reshape(vectors, (-1, DIMENSIONS))
-        return {bank: rows @ each.T for bank, each in self.label_vectors.items()}
+        return {bank: rows @ each.T for bank, each in label_vectors(self._model).items()}
 
 
 def _closest_of(members: Sequence[str], by_entity: np.ndarray) -> np.ndarray:
