@@ -1,6 +1,8 @@
 """What every client of a remote model needs: a wait that can be stopped, and messages that give no key away."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from contextvars import copy_context
@@ -19,7 +21,7 @@ SHORTEST_KEY = 6
 MAX_QUOTED_CHARACTERS = 300
 
 
-def stoppable(request: Callable[[], Result]) -> Result:
+def stoppable(request: Callable[[], Result], timeout_s: float = math.inf) -> Result:
     """Wait for a blocking request, but leave it behind, on a thread that delays no exit, if the run is stopped."""
     outcome: Future[Result] = Future()
 
@@ -30,9 +32,12 @@ def stoppable(request: Callable[[], Result]) -> Result:
             outcome.set_exception(error)
 
     stop.raise_if_stopped()
+    deadline_s = time.monotonic() + timeout_s
     threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     while not wait([outcome], timeout=0.1).done:
         stop.raise_if_stopped()
+        if time.monotonic() > deadline_s:
+            raise TimeoutError("The request timed out.")
     return outcome.result()
 
 

@@ -36,6 +36,7 @@ def test_prompt_material_and_pictures_reach_the_model_and_are_counted(serve, con
         'Perhaps {"shot": 1}?</think>```json\n{"shot": 2}```',
         '\n{"shot": 2, "why": "the sign reads </think> and ```{"}',
         '{"shot": 2, "why": "two\nlines"}',
+        '{"shot": 2, "why": "half an emoji \ud83d"}',
     ],
 )
 def test_wrapped_json_is_read_without_a_second_call(serve, connect, text):
@@ -53,6 +54,7 @@ def test_wrapped_json_is_read_without_a_second_call(serve, connect, text):
         ('<think>Perhaps {"shot": 1}', "not a JSON object"),
         ('[{"shot": 1}, {"shot": 2}]', "not a JSON object"),
         ("", "not a JSON object"),
+        pytest.param('{"shot": ' + "[" * 100_000, "incomplete", id="endless brackets"),
         ({"shot": "the first"}, "shot: Input should be a valid integer"),
         ('{"shot": 1, "score": NaN}', "NaN"),
         ({"shot": 99}, "There is no shot 99."),
@@ -95,6 +97,12 @@ def test_a_tool_loop_repairs_malformed_calls_and_replays_on_resuming(serve, conn
     assert "not valid JSON" in server.calls[1].history[-1]["content"]
     assert server.calls[2].tool_results == ["done", "done"]
     assert server.calls[2].tools[0]["name"] == "commit"
+
+
+@pytest.mark.parametrize("arguments", ["[1]", '"one"', "{'slot': 1}"])
+def test_arguments_that_are_no_json_object_are_never_run(serve, connect, arguments):
+    server = serve(Say(tool_calls=[("commit", arguments)]), Say(tool_calls=[("commit", {"slot": 2})]))
+    assert [call["args"] for call in connect(server).act("cutter", {}, [], [commit]).tool_calls] == [{"slot": 2}]
 
 
 def test_only_cached_replies_outlive_their_run(serve, connect):

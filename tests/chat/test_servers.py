@@ -94,9 +94,11 @@ def test_a_dead_server_is_soon_left_alone(serve, connect):
     assert "bad gateway" in chat.ledger.fallbacks()["cutter"]
 
 
-def test_a_time_out_is_tried_once_more(serve, connect):
+@pytest.mark.parametrize("given", [False, True])
+def test_a_time_out_is_tried_once_more(serve, connect, given):
     server = serve(lambda call: server.closing.wait() and GOOD)
-    chat = connect(server, timeout_s=0.2)
+    models = {"reasoning": ChatOpenAI(model=MODEL, base_url=server.url, api_key=KEY)} if given else None
+    chat = connect(server, models=models, timeout_s=0.2)
     assert pick(chat) is None
     assert chat.ledger.usage()["calls"] == 2
     assert "timed out" in chat.ledger.fallbacks()["picker"]

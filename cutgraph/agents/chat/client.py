@@ -44,7 +44,7 @@ class Chat:
         self.ledger = ledger
         self._prompts = prompts or {}
         self._connections = {
-            category: Connection(model, ledger, settings.max_calls)
+            category: Connection(model, ledger, settings)
             for category in get_args(Category)
             if (model := _choose_model(category, settings, models or {}))
         }

@@ -13,7 +13,8 @@ from cutgraph.agents.chat.ledger import Ledger, LocalFallback
 from cutgraph.agents.chat.models import ChatModel, NamedModel
 from cutgraph.agents.chat.replies import Answer
 from cutgraph.errors import ModelError, StoppedError
-from cutgraph.remote import quoted, stoppable, without_keys
+from cutgraph.remote import quoted, stoppable
+from cutgraph.settings import Settings
 
 RETRY_PAUSES_S = (0.5, 2.0)
 LONGEST_PAUSE_S = 30
@@ -39,7 +40,7 @@ class Request:
 class Connection:
     model: ChatModel
     ledger: Ledger
-    max_calls: int
+    settings: Settings
 
     def send(self, request: Request) -> Answer:
         """Raises `ModelError` for a mistake in the settings, and `LocalFallback` for any other failure."""
@@ -85,7 +86,7 @@ class Connection:
         if not isinstance(model, NamedModel):
             return
         headers = {"Authorization": f"Bearer {model.key}"}
-        timeout_s = min(CHECK_TIMEOUT_S, model.timeout_s)
+        timeout_s = min(CHECK_TIMEOUT_S, self.settings.timeout_s)
         try:
             response = stoppable(partial(httpx.get, f"{model.address}/models", headers=headers, timeout=timeout_s))
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -113,9 +114,10 @@ class Connection:
             return bound.invoke(request.messages, {"tags": ["nostream"], "run_name": request.agent}, **options)
 
         stop.raise_if_stopped()
-        self.ledger.reserve(request.agent, images=request.images, max_calls=self.max_calls)
+        self.ledger.reserve(request.agent, images=request.images, max_calls=self.settings.max_calls)
         try:
-            return stoppable(invoke)
+            # The SDK times only silence, and a model handed in may time nothing.
+            return stoppable(invoke, self.settings.timeout_s)
         except StoppedError:
             raise
         except Exception as error:  # any LangChain model may be behind this, each with errors of its own
@@ -127,7 +129,7 @@ class Connection:
         with self.ledger.noting(self.model.label) as notes:
             notes.reached = True
             notes.failures_in_a_row = 0
-        return Answer.model_validate_json(without_keys(Answer.of(message).model_dump_json(), self.model.keys))
+        return Answer.of(message, self.model.keys)
 
     def _mistake(self, failure: Failure, words: str) -> ModelError:
         return ModelError(f"The model {self.model.label} {MISTAKES[failure]} ({words}).")

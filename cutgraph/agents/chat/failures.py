@@ -25,6 +25,7 @@ ABOUT_IMAGES = re.compile(r"image|multi.?modal|mmproj|support vision|vision (is|
 ABOUT_SCHEMA = re.compile(r"response.format|json.schema|grammar|structured.output")
 ABOUT_TOOLS = re.compile(r"\btools?\b|tool.choice|function.call")
 ABOUT_KEY = re.compile(r"api.?key")
+WEB_PAGE = re.compile(r"<(!doctype )?html", re.IGNORECASE)
 UNKNOWN_MODEL = re.compile(r"model\b.{0,100}not.(found|exist)|(invalid|unknown|no such|not a valid).model|model_not_f")
 
 
@@ -57,21 +58,19 @@ def diagnose(error: BaseException, *, sent_images: bool, sent_schema: bool) -> F
 
 
 def retry_after_s(error: BaseException) -> float | None:
-    seconds = _header(error, "retry-after")
+    seconds = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
     return float(seconds) if seconds.isdecimal() else None
 
 
 def _diagnose_transport(error: BaseException) -> Failure:
     # By name, because each provider's SDK wraps the errors of its own HTTP library.
-    kinds = f"{type(error).__name__} {type(error.__cause__).__name__}"
-    if "ConnectError" in kinds or "ConnectTimeout" in kinds:
+    kind = type(error).__name__
+    if kind in ("ConnectError", "ConnectTimeout"):
         return Failure.UNREACHABLE
-    if "Timeout" in kinds:
+    if error.__cause__ and (deeper := _diagnose_transport(error.__cause__)) is not Failure.BUSY:
+        return deeper
+    if "Timeout" in kind:
         return Failure.TIMED_OUT
     if isinstance(error, NotImplementedError):
         return Failure.REFUSED
-    return Failure.WRONG_NAME if "html" in _header(error, "content-type") else Failure.BUSY
-
-
-def _header(error: BaseException, name: str) -> str:
-    return getattr(getattr(error, "response", None), "headers", {}).get(name, "")
+    return Failure.WRONG_NAME if WEB_PAGE.search(str(error)) else Failure.BUSY

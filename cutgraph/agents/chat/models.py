@@ -39,7 +39,7 @@ class NamedModel(ChatModel):
         self.key = header_key(endpoint.api_key) or (_openai_key() if self.address == OPENAI_URL else "none")
         self.label = f"{self.name} at {self.address}"
         self.keys = [self.key]
-        self.timeout_s = timeout_s
+        self._timeout_s = timeout_s
 
     @cached_property
     def langchain(self) -> "BaseChatModel":
@@ -49,7 +49,7 @@ class NamedModel(ChatModel):
             model=self.name,
             base_url=self.address,
             api_key=SecretStr(self.key),
-            timeout=self.timeout_s,
+            timeout=self._timeout_s,
             max_retries=0,
             use_responses_api=False,
             disable_streaming=True,

@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage
 from pydantic import BaseModel, Field, ValidationError
 
 from cutgraph.documents import Document, first_problem
+from cutgraph.remote import without_keys
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -27,15 +28,17 @@ class Answer(Document):
     cut_off: bool = False
 
     @classmethod
-    def of(cls, message: AIMessage) -> Self:
+    def of(cls, message: AIMessage, keys: list[str]) -> Self:
+        """Drops the thinking, any echo of a key, and any half of a character, which no file could hold."""
         details = message.response_metadata
-        ending = str(details.get("finish_reason") or details.get("stop_reason")).lower()
-        return cls(
-            text=THINKING.sub("", message.text).strip(),
-            tool_calls=[{"name": call["name"], "args": call["args"]} for call in message.tool_calls],
-            malformed_calls=[call["name"] or "a tool" for call in message.invalid_tool_calls],
-            cut_off=ending in ("length", "max_tokens"),
-        )
+        parts = {
+            "text": THINKING.sub("", message.text).strip(),
+            "tool_calls": [{"name": call["name"], "args": call["args"]} for call in message.tool_calls],
+            "malformed_calls": [call["name"] or "a tool" for call in message.invalid_tool_calls],
+            "cut_off": (details.get("finish_reason") or details.get("stop_reason")) in ("length", "max_tokens"),
+        }
+        text = without_keys(json.dumps(parts, ensure_ascii=False), keys)
+        return cls.model_validate(json.loads(text.encode(errors="replace")))
 
 
 def read_object(answer: Answer, schema: type[Reply]) -> Reply:
@@ -49,7 +52,7 @@ def read_object(answer: Answer, schema: type[Reply]) -> Reply:
     decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
     try:
         return schema.model_validate(decoder.raw_decode(answer.text, start)[0])
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise ValueError(f"The JSON is broken or incomplete: {error}.") from error
     except ValidationError as error:
         raise ValueError(f"The JSON does not fit the schema: {first_problem(error)}.") from error

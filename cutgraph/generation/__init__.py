@@ -1,0 +1,1 @@
+"""Clients that generate clips with DashScope Wan and Ark Seedance."""
