@@ -12,9 +12,8 @@ from cutgraph.perception.picture import cropped
 from cutgraph.perception.tags import label_vectors
 from cutgraph.timeline import Box
 
-_COSINE_UNIT = 0.03  # a difference of cosines that counts as one unit of evidence
-_PATCH_COST = 0.55  # evidence that a patch must bring to be worth including
-_LEAST_EVIDENCE = 0.4
+_INCLUDED_ODDS = -0.3
+_LEAST_ODDS = 0.2
 _FACE_COSINE = 0.055
 _SAME_MEANING = 0.88
 _NARROWEST_HALF_WIDTH = 0.16  # half of what a 9:16 crop keeps of a 16:9 frame
@@ -44,15 +43,25 @@ def locate(view: View, query: np.ndarray | None, model: ImageTextModel) -> Box |
     banks = _Banks.of(model)
     meaning = _any_subject(view, banks) if query is None else _described(view, query, banks)
     faces = view.patches @ banks.face - (view.patches @ banks.backdrops.T).mean(axis=2)
-    evidence = np.clip(meaning, -2, 2) * 0.6 + _objectness(view) * 0.4 + np.clip(faces / _FACE_COSINE - 0.7, 0, 1)
-    box = _richest_box(_shared_among_like_neighbours(evidence, view.patches) - _PATCH_COST)
-    return box and _around_head(box, faces)
+    rows = view.patches.reshape(-1, DIMENSIONS)
+    likeness = rows @ rows.T
+    cells = np.indices(faces.shape).reshape(2, -1).T
+    distances = np.linalg.norm(cells[:, None] - cells, axis=2)
+    down, across = ((cells + 0.5) / faces.shape - 0.5).T
+
+    # Log-odds that a patch is on the subject. The weights are a logistic fit to boxes drawn on sample frames.
+    odds = 2.9 * np.tanh(meaning.ravel() / 0.06) + 20 * faces.ravel() - 5 * np.hypot(across, down / 2)
+    odds += _objectness(view, likeness, distances)
+    odds = _shared_among_like_neighbours(odds, likeness, distances).reshape(faces.shape)
+    if odds.max() < _LEAST_ODDS:
+        return None
+    return _around_head(_richest_box(odds - min(_INCLUDED_ODDS, odds.max() - 1.2)), faces)
 
 
 def _any_subject(view: View, banks: _Banks) -> np.ndarray:
     """People, animals and vehicles come before things."""
     actor, thing, backdrop = ((view.patches @ bank.T).max(axis=2) for bank in banks[:3])
-    return _above_the_rest((np.maximum(actor, thing - _COSINE_UNIT / 2) - backdrop) / _COSINE_UNIT)
+    return np.maximum(actor, thing - 0.015) - backdrop
 
 
 def _described(view: View, query: np.ndarray, banks: _Banks) -> np.ndarray:
@@ -62,8 +71,9 @@ def _described(view: View, query: np.ndarray, banks: _Banks) -> np.ndarray:
     match = view.patches @ query
     backdrops = banks.backdrops[banks.backdrops @ query < _SAME_MEANING]
     backdrop = (view.patches @ backdrops.T).max(axis=2, initial=-1)
-    another_actor = np.maximum((view.patches @ banks.actors.T).max(axis=2) - match - _COSINE_UNIT, 0)
-    return _above_the_rest((match - backdrop - another_actor) / _COSINE_UNIT)
+    another_actor = np.maximum((view.patches @ banks.actors.T).max(axis=2) - match - 0.04, 0)
+    margin = match - backdrop - another_actor
+    return margin + np.clip(0.04 - np.percentile(margin, 97), 0, 0.05)  # some texts score low everywhere
 
 
 def _in_words(photo: np.ndarray, banks: _Banks) -> np.ndarray:
@@ -72,38 +82,30 @@ def _in_words(photo: np.ndarray, banks: _Banks) -> np.ndarray:
     return _unit(np.exp(100 * words @ photo) @ words)
 
 
-def _above_the_rest(evidence: np.ndarray) -> np.ndarray:
-    """Some texts score higher than others everywhere, so the level is taken from the picture's best part."""
-    return evidence - np.percentile(evidence, 97) + 1.5
+def _objectness(view: View, likeness: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """The model keeps notes on the whole scene in patches of dull backdrop, and these can look like the subject.
+
+    They give themselves away by resembling far patches more than near ones, and the patch that is attended to most.
+    """
+    near, far = (np.where(chosen, likeness, 0).max(axis=1) for chosen in (abs(distances - 1) < 0.5, distances >= 4))
+    like_a_note = np.minimum(likeness[view.attention.sum(axis=0).argmax()], 0.6)
+    return 9 * (near - far) + 7 * (0.55 - like_a_note)
 
 
-def _objectness(view: View) -> np.ndarray:
-    """The model parks a summary of the scene in one patch. Backdrops resemble it; objects do not, and draw attention."""
-    attention = np.log(view.attention.mean(axis=0) + 1e-9)
-    summary = view.patches.reshape(-1, DIMENSIONS)[attention.argmax()]
-    cues = [(cue - np.median(cue)) / (cue.std() + 1e-6) for cue in (-view.patches @ summary, attention)]
-    return np.clip(cues[0], -2, 2) + np.clip(cues[1], -1, 1) / 2
+def _shared_among_like_neighbours(values: np.ndarray, likeness: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Smooth within an object more than across its edge."""
+    weights = np.exp(-(distances**2) / 3) * np.clip((likeness - 0.3) / 0.5, 0.1, 1) ** 2
+    np.fill_diagonal(weights, 0.5)
+    return weights @ values / weights.sum(axis=1)
 
 
-def _shared_among_like_neighbours(evidence: np.ndarray, patches: np.ndarray) -> np.ndarray:
-    """Smooth within an object. Stray patches that speak for the whole picture have no like neighbours, and fade."""
-    cells = np.indices(evidence.shape).reshape(2, -1).T
-    nearness = np.exp(-((cells[:, None] - cells) ** 2).sum(axis=2) / 3)
-    np.fill_diagonal(nearness, 0.5)
-    rows = patches.reshape(-1, DIMENSIONS)
-    weights = nearness * np.clip((rows @ rows.T - 0.3) / 0.5, 0.1, 1) ** 2
-    return (weights @ evidence.ravel() / (weights.sum(axis=1) + 0.5)).reshape(evidence.shape)
-
-
-def _richest_box(gains: np.ndarray) -> Box | None:
+def _richest_box(gains: np.ndarray) -> Box:
     """The rectangle of patches with the greatest sum."""
     rows, columns = gains.shape
     totals = cv2.integral(gains.astype(np.float64))
     bands = totals[None] - totals[:, None]
     sums = bands[:, :, None] - bands[:, :, :, None]
     sums *= np.triu(np.ones((rows + 1,) * 2))[:, :, None, None] * np.triu(np.ones((columns + 1,) * 2))
-    if sums.max() < _LEAST_EVIDENCE:
-        return None
     top, bottom, left, right = map(int, np.unravel_index(sums.argmax(), sums.shape))
     return Box(left=left / columns, top=top / rows, right=right / columns, bottom=bottom / rows)
 
