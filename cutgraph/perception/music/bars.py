@@ -18,15 +18,16 @@ def count_bars(beats_s: np.ndarray, spectrum: Spectrum) -> tuple[int, np.ndarray
     """The beats in a bar, and each beat's place in its bar from 1."""
     chroma = means_between(spectrum.chroma, beats_s)
     timbre = np.log1p(10 * means_between(spectrum.bands, beats_s))
-    cues = np.stack([_newness(chroma, timbre), _kick_over_snare(beats_s, spectrum)], axis=1)
+    cues = np.stack([newness(chroma, timbre), _kick_over_snare(beats_s, spectrum)], axis=1)
     metre = _metre(np.hstack([standardised(unit_rows(chroma)), standardised(timbre)[:, ::3], 2 * cues]))
     scores = cues @ PATTERNS[metre].T
-    scores[0, 0] += 1.5  # more songs than not begin on a downbeat
+    scores[0, 0] += 3  # more songs than not begin on a downbeat
     next_beat = np.roll(np.eye(metre), 1, axis=0)
     return metre, best_path(scores, ODD_BAR_COST * (1 - next_beat)) + 1
 
 
-def _newness(chroma: np.ndarray, timbre: np.ndarray) -> np.ndarray:
+def newness(chroma: np.ndarray, timbre: np.ndarray) -> np.ndarray:
+    """For each beat, how much more the harmony and texture change there than at the beats around it."""
     harmony = sum(_against_neighbours(np.sqrt(change_across(chroma, reach))) for reach in (1, 2, 4))
     before, after = before_and_after(timbre, 4)
     texture = _against_neighbours(np.linalg.norm((after - before).clip(0), axis=1))

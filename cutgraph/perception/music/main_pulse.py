@@ -6,6 +6,7 @@ song, and the choice flips only on lasting evidence or where the grid itself stu
 
 import numpy as np
 
+from cutgraph.perception.music.bars import newness
 from cutgraph.perception.music.series import (
     TINY,
     above_neighbours,
@@ -59,7 +60,8 @@ def _stumbles(ticks_s: np.ndarray) -> np.ndarray:
 
 def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
     chroma = means_between(spectrum.chroma, ticks_s)
-    before, after = before_and_after(np.log1p(10 * means_between(spectrum.bands, ticks_s)), 2)
+    timbre = np.log1p(10 * means_between(spectrum.bands, ticks_s))
+    before, after = before_and_after(timbre, 2)
     weighted_cues = [
         (1.0, _variety(ticks_s, spectrum)),
         (0.5, strength_at(spectrum.onsets[:, BASS], ticks_s)),
@@ -67,10 +69,9 @@ def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
         (0.3, strength_at(spectrum.accents[:, BODY], ticks_s)),
         (0.2, strength_at(spectrum.onsets[:, MIDDLE], ticks_s)),
         (0.5, change_across(chroma, 1)),
-        (0.5, change_across(chroma, 4)),
         (0.5, ((after - before) ** 2).sum(axis=1)),
     ]
-    return np.sum([weight * above_neighbours(cue, 1) for weight, cue in weighted_cues], axis=0)
+    return newness(chroma, timbre) + np.sum([weight * above_neighbours(cue, 1) for weight, cue in weighted_cues], axis=0)
 
 
 def _variety(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph import stop
-from cutgraph.perception.music.series import TINY, best_path
+from cutgraph.perception.music.series import TINY, before_and_after, best_path
 from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, standing_out
 
 TEMPI_BPM = np.geomspace(50, 220, 150)
@@ -14,8 +14,10 @@ LIKELIEST_BPM = 110
 SPREAD_OCTAVES = 0.9
 WINDOW = 8 * FRAME_RATE_HZ
 STEP = FRAME_RATE_HZ
-DRIFT_COST = 3.0  # for each unit of log tempo
-JUMP_COST = 1.2  # the most that any change costs
+TRIPLE_DISCOUNT = 0.9  # threes are rarer than twos
+AUDIBLE_CORRELATION = 0.025
+DRIFT_COST = 4.5  # for each unit of log tempo
+JUMP_COST = 1.4  # the most that any change costs
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,41 @@ class TempoCurve:
 
 
 def follow_tempo(spectrum: Spectrum) -> TempoCurve:
-    registers = np.hstack([standing_out(spectrum.onsets), standing_out(spectrum.accents)])
-    correlations = _autocorrelations(np.column_stack([registers, 2 * standing_out(registers.max(axis=1))]))
+    correlations = _autocorrelations(_voices(spectrum))
     support = _metrical_support(correlations)
     prior = np.exp(-0.5 * (np.log2(TEMPI_BPM / LIKELIEST_BPM) / SPREAD_OCTAVES) ** 2)
     change = np.abs(np.log(PERIODS[:, None] / PERIODS))
     path = best_path(support * prior, np.minimum(DRIFT_COST * change, JUMP_COST))
     frames, steps = np.arange(len(spectrum)), np.arange(len(path))
-    sixteenths = _at_lags(correlations, PERIODS / 4)[steps, path].mean()
-    eighths = _at_lags(correlations, PERIODS / 2)[steps, path].mean()
+    periods = _at_one_level(PERIODS[path])
+    divided = min(correlations[steps, np.round(periods / parts).astype(int)].mean() for parts in (2, 4))
     return TempoCurve(
-        has_sixteenths=bool(np.median(TEMPI_BPM[path]) < 105 and min(sixteenths, eighths) > 0.04),
-        period=PERIODS[path][np.minimum((frames + STEP // 2) // STEP, steps[-1])],
+        period=periods[np.minimum((frames + STEP // 2) // STEP, steps[-1])],
         clarity=np.interp(frames, steps * STEP, support[steps, path]),
+        has_sixteenths=bool(np.median(TEMPI_BPM[path]) < LIKELIEST_BPM and divided > AUDIBLE_CORRELATION),
     )
 
 
+def _voices(spectrum: Spectrum) -> np.ndarray:
+    """(frames, voices): onsets in each register, in each pitch class, and in the mix as a whole."""
+    registers = standing_out(np.hstack([spectrum.onsets, spectrum.accents]))
+    before, after = before_and_after(spectrum.chroma, 5)
+    notes = standing_out((after - before).clip(0))
+    whole = standing_out(np.column_stack([registers.max(axis=1), spectrum.accents.sum(axis=1)]))
+    return np.hstack([registers, 0.7 * notes, 2 * whole], dtype=np.float32)
+
+
+def _at_one_level(periods: np.ndarray) -> np.ndarray:
+    """Undo leaps to half or double time: a chorus that doubles its drumming has the same beat as its verse."""
+    octaves = np.log2(periods)
+    leaps = np.round(np.unwrap(octaves, discont=0.9, period=1) - octaves)
+    level = periods * 2 ** (leaps - np.quantile(leaps, 0.5, method="lower"))
+    return np.where((level >= PERIODS.min()) & (level <= PERIODS.max()), level, periods)
+
+
 def _autocorrelations(onsets: np.ndarray) -> np.ndarray:
-    """(steps, lags), summed over the registers, so that a kick is matched with a kick and not with a cymbal."""
-    centred = np.pad(onsets - onsets.mean(axis=0), ((WINDOW // 2, WINDOW // 2), (0, 0))).astype(np.float32)
+    """(steps, lags), summed over the voices, so that a kick is matched with a kick and not with a cymbal."""
+    centred = np.pad(onsets - onsets.mean(axis=0), ((WINDOW // 2, WINDOW // 2), (0, 0)))
     taper = np.hanning(WINDOW).astype(np.float32) ** 0.5
     rows = []
     for window in np.lib.stride_tricks.sliding_window_view(centred, WINDOW, axis=0)[::STEP]:
@@ -58,17 +76,13 @@ def _autocorrelations(onsets: np.ndarray) -> np.ndarray:
     return correlations / (correlations[:, :1] + 0.1 * correlations[:, 0].mean() + TINY)
 
 
-def _at_lags(correlations: np.ndarray, lags: np.ndarray) -> np.ndarray:
-    whole, part = lags.astype(int), lags % 1
-    return correlations[:, whole] * (1 - part) + correlations[:, whole + 1] * part
-
-
 def _metrical_support(correlations: np.ndarray) -> np.ndarray:
     """(steps, tempi). A true beat also repeats as bars, and divides in two or three; a dotted rhythm does not."""
 
     def at(beats: float) -> np.ndarray:
-        return _at_lags(correlations, PERIODS * beats)
+        whole, part = (PERIODS * beats).astype(int), PERIODS * beats % 1
+        return correlations[:, whole] * (1 - part) + correlations[:, whole + 1] * part
 
-    grouped = np.maximum(at(2) + at(4), at(3) + (at(2) + at(6)) / 2)
-    divided = np.maximum(np.maximum(at(1 / 2), (at(1 / 3) + at(2 / 3)) / 2), 0)
+    grouped = np.maximum(at(2) + at(4), TRIPLE_DISCOUNT * (at(3) + (at(2) + at(6)) / 2))
+    divided = np.maximum(np.maximum(at(1 / 2), (at(1 / 3) + at(2 / 3)) / 3), 0)
     return (at(1) + grouped + divided / 2) / 3
