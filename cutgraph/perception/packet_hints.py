@@ -12,6 +12,7 @@ UNKNOWN_MOTION = 0.5
 _NEIGHBOURS_S = 0.33
 _FEWEST_NEIGHBOURS = 8  # enough to reach past a run of B-frames to the next P-frame
 _CUT_SURPRISE = 1.5
+_UNMARKED_CUT_SURPRISE = 3.0  # where the encoder puts keyframes on cuts, it has missed few
 _FAINT_SURPRISE = 1.2
 _SMALLEST_SHARE_OF_KEYFRAME = 0.12
 _CAMERA_KEYFRAME_GAP_S = 2.5
@@ -32,8 +33,11 @@ class PacketHints:
     def cuts_s(self) -> list[float]:
         """Where shots probably start, zero included. A cut on a B-frame shows a few frames late, in a P-frame."""
         times_s, sizes, _ = self._packets
+        early_keys = self._early_keyframes()
+        encoder_marks_cuts = len(early_keys) > max(2, len(self.keys_s) / 3)
+        spikes = np.flatnonzero(self._surprise > (_UNMARKED_CUT_SURPRISE if encoder_marks_cuts else _CUT_SURPRISE))
         cuts = [0]
-        for index in np.union1d(self._early_keyframes(), np.flatnonzero(self._surprise > _CUT_SURPRISE)):
+        for index in np.union1d(early_keys, spikes):
             if min(times_s[index], times_s[-1] - times_s[index]) < SHORTEST_SHOT_S:
                 continue
             if len(cuts) == 1 or times_s[index] - times_s[cuts[-1]] >= SHORTEST_SHOT_S:
