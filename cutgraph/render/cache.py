@@ -23,7 +23,7 @@ class Receipt(Document):
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def cached_files(folder: Path, recipe: BaseModel, suffixes: list[str], write: Callable[..., None]) -> list[Path]:

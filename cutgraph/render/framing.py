@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutgraph.errors import InputError
 from cutgraph.timeline import Box, Canvas, Crop, Sighting
 
 SUBJECT_SHARE = 0.8
 """Of the window, at most. Of a larger subject only this much counts: its middle across, its top downward."""
 HEADROOM = 0.06
+BAR_MARGIN_PIXELS = 3
 PHOTO_PUSH_PER_S = 0.03
 PHOTO_PUSH_LIMIT = 0.12
 SLIVER = 0.5
@@ -65,11 +67,13 @@ def subject_boxes(follow: list[Sighting], times_s: np.ndarray) -> np.ndarray:
     return np.column_stack([np.interp(times_s, seen_s, edge) for edge in seen.T])
 
 
-def plan_framing(crop: Crop, canvas: Canvas, source_aspect: float, times_s: np.ndarray, *, is_photo: bool) -> Framing:
+def plan_framing(
+    crop: Crop, canvas: Canvas, source_size: tuple[int, int], times_s: np.ndarray, *, is_photo: bool
+) -> Framing:
     """`times_s` holds the source time of each output frame."""
-    area = corners(crop.area)
+    area = _inside_bars(crop.area, source_size)
     area_size = area[2:] - area[:2]
-    aspect, canvas_aspect = source_aspect * area_size[0] / area_size[1], canvas.width / canvas.height
+    aspect, canvas_aspect = np.divide(*(area_size * source_size)), canvas.width / canvas.height
     kept = np.minimum(1, [canvas_aspect / aspect, aspect / canvas_aspect])
     is_sliver = aspect < 1 < canvas_aspect and kept[1] < SLIVER
     subject = subject_boxes(crop.follow or [Sighting(at_s=0, box=_centre_of(crop.area))], times_s)
@@ -86,6 +90,15 @@ def plan_framing(crop: Crop, canvas: Canvas, source_aspect: float, times_s: np.n
         origins = _follow(area, size, subject, float(canvas.frame_rate))
         windows = np.hstack([origins, origins + size])
     return Framing(windows, target, blurred_behind=canvas.fit != "pad")
+
+
+def _inside_bars(area: Box, source_size: tuple[int, int]) -> np.ndarray:
+    """The area's corners, drawn in a little from each bar, whose soft edge would show as a dark line."""
+    edges = np.clip(corners(area), 0, 1)
+    if min(edges[2:] - edges[:2]) <= 0:
+        raise InputError("A clip's crop area is empty: it needs left < right and top < bottom, between 0 and 1.")
+    margin = np.minimum(BAR_MARGIN_PIXELS / np.array(source_size), (edges[2:] - edges[:2]) / 4)
+    return edges + np.r_[margin, -margin] * (edges != corners(Box()))
 
 
 def _centre_of(area: Box) -> Box:

@@ -75,19 +75,20 @@ def gain_to(samples: np.ndarray, target_lufs: float) -> float:
 def mastered(samples: np.ndarray, target_lufs: float, ceiling_db: float) -> np.ndarray:
     """One gain for the whole length, and a look-ahead limiter on only the peaks that then pass the ceiling."""
     peaks_db = true_peaks_db(samples)
-    gain_db = plain_gain_db = gain_to(samples, target_lufs)
+    gain_db = gain_to(samples, target_lufs)
     if peaks_db.max() + gain_db <= ceiling_db:
         return samples * amplitude(gain_db)
-    yield_per_db, shortfall_db, raised_db = 1.0, 0.0, 0.0
-    for _ in range(8):
+    # Limiting takes loudness away, so search for the gain that makes it up.
+    too_low_db, too_high_db = gain_db, gain_db + MOST_LIMITING_DB
+    for attempt in range(10):
         limited = samples * _limiter_gains(peaks_db, gain_db, ceiling_db, samples.shape[1])
-        shortfall_before_db, shortfall_db = shortfall_db, target_lufs - loudness_lufs(limited)
-        if abs(shortfall_db) < 0.15 or gain_db >= plain_gain_db + MOST_LIMITING_DB:
+        shortfall_db = target_lufs - loudness_lufs(limited)
+        if abs(shortfall_db) < 0.15:
             break
-        if raised_db:  # the harder the limiter works, the less loudness each further decibel yields
-            yield_per_db = min(1, max(0.1, (shortfall_before_db - shortfall_db) / raised_db))
-        raised_db = min(shortfall_db / yield_per_db, plain_gain_db + MOST_LIMITING_DB - gain_db)
-        gain_db += raised_db
+        too_low_db, too_high_db = (gain_db, too_high_db) if shortfall_db > 0 else (too_low_db, gain_db)
+        gain_db += 1.3 * shortfall_db  # usually enough; if it is not, halve what is left
+        if attempt >= 2 or not too_low_db < gain_db < too_high_db:
+            gain_db = (too_low_db + too_high_db) / 2
     return limited
 
 

@@ -14,8 +14,10 @@ from cutgraph.timeline import Edit, Mix
 TARGET_LUFS = -14.0
 SPEECH_LUFS = TARGET_LUFS + 1
 """7 dB above ducked music."""
-MOST_SPEECH_GAIN_DB, MOST_AMBIENCE_GAIN_DB = 36.0, 12.0
+MOST_SPEECH_GAIN_DB, MOST_AMBIENCE_GAIN_DB = 36.0, 20.0
 """So that the hiss of a silent room is not raised to the music's level."""
+SLOWEST_AUDIBLE_SPEED = 0.1
+"""Stretched further, sound is only a buzz."""
 DUCKED_GAIN = 0.5
 DUCK_RAMP_S = 0.25
 EDGE_S = 0.012
@@ -75,7 +77,7 @@ def sound_recipe(edit: Edit) -> SoundRecipe:
                 is_featured=clip.role != "shot",
             )
             for clip, frames in clip_frames(edit)
-            if clip.role != "shot" or edit.mix.source_volume > 0
+            if (clip.role != "shot" or edit.mix.source_volume > 0) and clip.speed >= SLOWEST_AUDIBLE_SPEED
         ],
     )
 
@@ -111,8 +113,10 @@ def _fitted(samples: np.ndarray, count: int) -> np.ndarray:
 
 def _own_samples(sound: OwnSound) -> np.ndarray:
     count = sound.end_sample - sound.first_sample
-    samples = _read(sound.source, sound.source_start, sound.source_end)
+    end_s = min(sound.source_end, sound.source_start + count / RATE_HZ * sound.speed)
+    samples = _read(sound.source, sound.source_start, end_s)
     if sound.speed != 1:
+        _fade_edges(samples, 0, EDGE_S)  # stretching can bring the abrupt end forward, ahead of the fade below
         samples = _at_speed(samples, sound.speed)
     samples = samples[:, :count]
     _fade_edges(samples, EDGE_S, EDGE_S)

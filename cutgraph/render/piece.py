@@ -55,7 +55,7 @@ def _pictures(recipe: PieceRecipe) -> Iterator[av.VideoFrame]:
         raise InputError(f"{recipe.source}: has no picture at {recipe.source_start:g} s.")
     step_s = recipe.speed / float(canvas.frame_rate)
     times_s = recipe.source_start + step_s * np.arange(count)
-    framing = plan_framing(recipe.crop, canvas, source.width / source.height, times_s, is_photo=is_photo)
+    framing = plan_framing(recipe.crop, canvas, (source.width, source.height), times_s, is_photo=is_photo)
     camera = Camera(framing, canvas, (source.width, source.height))
     overlays = [(range(text.first_frame, text.end_frame), caption_overlay(text, canvas)) for text in recipe.captions]
     if recipe.drawn_number:

@@ -11,6 +11,7 @@ from cutgraph.timeline import Canvas, Clip, Crop, Edit
 
 CLOSING_FADE_S = 0.7
 PREVIEW_SIDE = 360
+LONGEST_MONTAGE_S = 2 * 3600
 
 
 class PieceRecipe(BaseModel):
@@ -32,6 +33,8 @@ class PieceRecipe(BaseModel):
 
 def clip_frames(edit: Edit) -> list[tuple[Clip, range]]:
     """Each clip with the montage's frames that it fills."""
+    if edit.duration_s > LONGEST_MONTAGE_S:
+        raise InputError(f"The edit lasts {edit.duration_s:g} s, more than the limit of {LONGEST_MONTAGE_S} s.")
     placed, next_frame = [], 0
     for number, clip in enumerate(edit.clips, 1):
         frames = range(edit.canvas.frame_at(clip.start), edit.canvas.frame_at(clip.end))

@@ -1,5 +1,6 @@
 """The finished AAC track, and the measurement that shows it meets the loudness and peak limits."""
 
+from itertools import count
 from pathlib import Path
 
 import av
@@ -31,16 +32,19 @@ class Levels(Document):
 
 
 def write_soundtrack(recipe: SoundRecipe, track_path: Path, levels_path: Path) -> None:
-    """If encoding pushes a peak past the limit, start again from the mix with a lower ceiling."""
-    mix, ceiling_db = mix_sound(recipe), FIRST_CEILING_DB
-    while True:
-        _encode(mastered(mix, TARGET_LUFS, ceiling_db), track_path)
+    """AAC moves both the peaks and the loudness. If it moves them too far, master the mix again to allow for that."""
+    mix, aim_lufs, ceiling_db = mix_sound(recipe), TARGET_LUFS, FIRST_CEILING_DB
+    for attempt in count(1):
+        _encode(mastered(mix, aim_lufs, ceiling_db), track_path)
         heard = _decode(track_path)
-        peak_db = float(true_peaks_db(heard).max())
-        if peak_db <= TRUE_PEAK_LIMIT_DB:
+        levels = Levels(loudness_lufs=loudness_lufs(heard), true_peak_db=float(true_peaks_db(heard).max()))
+        shortfall_db, overshoot_db = TARGET_LUFS - levels.loudness_lufs, levels.true_peak_db - TRUE_PEAK_LIMIT_DB
+        can_correct = 0.3 < abs(shortfall_db) < 3 and attempt <= 2  # a larger miss is not the encoder's doing
+        if overshoot_db <= 0 and not can_correct:
             break
-        ceiling_db -= peak_db - TRUE_PEAK_LIMIT_DB + 0.3
-    Levels(loudness_lufs=loudness_lufs(heard), true_peak_db=peak_db).save(levels_path)
+        aim_lufs += shortfall_db if can_correct else 0
+        ceiling_db -= overshoot_db + 0.3 if overshoot_db > 0 else 0
+    levels.save(levels_path)
 
 
 def _encode(samples: np.ndarray, path: Path) -> None:

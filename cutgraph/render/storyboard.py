@@ -24,7 +24,7 @@ def save_tile(picture: av.VideoFrame, path: Path) -> None:
 
 def write_storyboard(clips: list[Clip], tiles: list[Path], path: Path) -> None:
     images = [_read_tile(tile) for tile in tiles]
-    labels = [f"{number}   {_clock(clip.start)}   {clip.length_s:.1f} s" for number, clip in enumerate(clips, 1)]
+    labels = [f"#{number} at {_clock(clip.start)} ({clip.length_s:.1f} s)" for number, clip in enumerate(clips, 1)]
     height, width = images[0].shape[:2]
     columns = min(len(images), math.ceil(math.sqrt(len(images) * SHEET_ASPECT * height / width)))
     with atomic_path(path) as scratch:

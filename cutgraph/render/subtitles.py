@@ -12,13 +12,14 @@ from cutgraph.render.fonts import Typeface, find_typeface
 from cutgraph.render.planes import Overlay
 from cutgraph.timeline import Canvas, Edit
 
-TEXT_SIZE = 0.062
+TEXT_SIZE = 0.066
 """Of the canvas's shorter side."""
 TEXT_WIDTH = 0.86
 TALLEST_BLOCK = 0.3
 BOTTOM_MARGIN_LANDSCAPE, BOTTOM_MARGIN_PORTRAIT = 0.07, 0.2
 """Phone apps lay their own captions and buttons over the foot of an upright video."""
-LINE_HEIGHT = 1.3
+LINE_HEIGHT, OUTLINE, EXTRA_WEIGHT = 1.35, 0.12, 0.015
+"""Of the text's size."""
 
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _OPENERS, _CLOSERS = "（「『《〈【“‘", "，。、！？；：）」』》〉】”’…ー,.!?"
@@ -79,7 +80,8 @@ def caption_overlay(caption: Caption, canvas: Canvas) -> Overlay:
     margin = BOTTOM_MARGIN_PORTRAIT if canvas.height > canvas.width else BOTTOM_MARGIN_LANDSCAPE
     for rows_below, row in enumerate(reversed(rows)):
         baseline = (canvas.width / 2, canvas.height * (1 - margin) - rows_below * pixels * LINE_HEIGHT)
-        draw.text(baseline, row, "white", font, anchor="ms", stroke_width=max(1, pixels // 10), stroke_fill="black")
+        for colour, stroke in (("black", OUTLINE), ("white", EXTRA_WEIGHT)):
+            draw.text(baseline, row, colour, font, anchor="ms", stroke_width=stroke * pixels)
     return Overlay.from_image(image)
 
 

@@ -115,6 +115,8 @@ def test_a_record_that_cannot_be_rendered_names_the_cause(tmp_path, song, counte
         Montage(edit_of(song, (counter, 9, 1)), tmp_path)
     with pytest.raises(InputError, match="may not replace"):
         Montage(edit_of(song, (counter, 0, 1)), counter.parent, counter.name)
+    with pytest.raises(InputError, match="limit of 7200 s"):
+        Montage(edit_of(song, (counter, 0, 1e9)), tmp_path)
     holed = edit_of(song, (counter, 0, 1), (counter, 2, 1))
     holed.clips[1].start = 1.5
     with pytest.raises(InputError, match=r"Shot 2 starts at 1\.5 s, but must start at 1 s"):
