@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cutgraph.media.audio import read_audio
 from examples.song import CHORDS, RATE_HZ, drum_kit, note, play, write_wav
 
 # For each instrument, {place in the bar in beats: loudness}.
@@ -23,6 +24,13 @@ STYLES = {
         "hat": {0: 0.3, 1: 0.4, 5 / 3: 0.25, 2: 0.3, 3: 0.4, 11 / 3: 0.25},
         "bass": dict.fromkeys(range(4), 0.3),
         "stab": {0: 0.1, 5 / 3: 0.12},
+    },
+    "shuffle": {
+        "kick": {0: 1, 5 / 3: 0.6, 2: 1},
+        "snare": {1: 0.8, 3: 0.8},
+        "hat": dict.fromkeys(np.arange(12) / 3, 0.25),
+        "bass": {beat + late: 0.25 for beat in range(4) for late in (0, 2 / 3)},
+        "chord": {0: 0.15},
     },
     "reggaeton": {"kick": dict.fromkeys(range(4), 1), "snare": dict.fromkeys((0.75, 1.5, 2.75, 3.5), 0.7), "chord": {0: 0.15}},
     "funk": {
@@ -85,3 +93,7 @@ def drift_without_a_beat(path, *, seconds=24, chimes=0, seed=0):
         play(mix, 0.3 * note(random.integers(72, 90), 2, decay_s=0.5), at_s)
     write_wav(path, mix)
     return chimes_s
+
+
+def samples_of(path):
+    return read_audio(path, rate_hz=RATE_HZ, channels=1)[0]

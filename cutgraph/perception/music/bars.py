@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from cutgraph.perception.music.series import above_neighbours, before_and_after, best_path, moving_mean, standardised, unit_rows
+from cutgraph.perception.music.series import (
+    above_neighbours,
+    before_and_after,
+    best_path,
+    moving_mean,
+    standardised,
+    unit_rows,
+)
 from cutgraph.perception.music.spectrum import BASS, MIDDLE, TREBLE, Spectrum, change_across, means_between, strength_at
 
 # How strongly each beat of the bar is expected to show (a change of harmony or texture, a kick rather than a snare).
@@ -18,15 +25,16 @@ def count_bars(beats_s: np.ndarray, spectrum: Spectrum) -> tuple[int, np.ndarray
     """The beats in a bar, and each beat's place in its bar from 1."""
     chroma = means_between(spectrum.chroma, beats_s)
     timbre = np.log1p(10 * means_between(spectrum.bands, beats_s))
-    cues = np.stack([newness(chroma, timbre), _kick_over_snare(beats_s, spectrum)], axis=1)
+    cues = np.stack([_newness(chroma, timbre), _kick_over_snare(beats_s, spectrum)], axis=1)
     metre = _metre(np.hstack([standardised(unit_rows(chroma)), standardised(timbre)[:, ::3], 2 * cues]))
     scores = cues @ PATTERNS[metre].T
     scores[0, 0] += 3  # more songs than not begin on a downbeat
     next_beat = np.roll(np.eye(metre), 1, axis=0)
-    return metre, best_path(scores, ODD_BAR_COST * (1 - next_beat)) + 1
+    places = best_path(scores, ODD_BAR_COST * (1 - next_beat))
+    return metre, places - places.min() + 1  # even the fewest beats hold a downbeat
 
 
-def newness(chroma: np.ndarray, timbre: np.ndarray) -> np.ndarray:
+def _newness(chroma: np.ndarray, timbre: np.ndarray) -> np.ndarray:
     """For each beat, how much more the harmony and texture change there than at the beats around it."""
     harmony = sum(_against_neighbours(np.sqrt(change_across(chroma, reach))) for reach in (1, 2, 4))
     before, after = before_and_after(timbre, 4)

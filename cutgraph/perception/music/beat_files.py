@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from charset_normalizer import from_bytes
 
@@ -10,8 +12,11 @@ from cutgraph.errors import InputError
 
 MAX_BYTES = 4 * 2**20
 CLOSEST_BEATS_S = 0.1
+WIDEST_USUAL_GAP_S = 30
 MOST_BEATS_PER_BAR = 16
-TIME = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,3}):)?([-+]?(?:\d{1,9}\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)s?", re.IGNORECASE)
+TIME = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,3}):)?([-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,2})?)s?")
+
+Rows = dict[int, list[str]]  # the fields of each line, by line number
 
 
 @dataclass(frozen=True)
@@ -25,33 +30,49 @@ class GivenBeats:
 def read_beats(path: Path) -> GivenBeats:
     """Read one beat a line: its time, then perhaps its place in the bar. Headers and `#` comments are skipped."""
     places: dict[float, int | None] = {}
-    for number, line in enumerate(_read_text(path).splitlines(), start=1):
-        fields = _fields(line)
-        if not fields:
-            continue
-        time_s = _seconds(fields[0])
-        if time_s is not None:
-            places[time_s] = _place_in_bar(fields[1:])
-        elif places:
-            raise InputError(f"{path}: line {number}: {fields[0][:40]!r} is not a time in seconds.")
+    for number, (time, *others) in _without_row_numbers(_rows(_read_text(path))).items():
+        time_s = _seconds(time)
+        if time_s is None:
+            raise InputError(f"{path}: line {number}: {time[:40]!r} is not a time in seconds.")
+        places[time_s] = _place_in_bar(others[-1]) if others else None
     times_s = sorted(places)
-    if len(times_s) < 2:
-        raise InputError(f"{path}: fewer than two beats; write one time in seconds on each line.")
+    _check_spacing(path, times_s)
     known = [place for time_s in times_s if (place := places[time_s])]
     return GivenBeats(times_s, known if len(known) == len(times_s) and 1 in known else None)
 
 
 def _read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB for a beats file.")
-        return str(from_bytes(path.read_bytes()).best() or "")
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB for a beats file.")
+    return str(from_bytes(content).best() or "").lower()
 
 
-def _fields(line: str) -> list[str]:
-    return re.findall(r"[^\s,;|\"']+", line.partition("#")[0])
+def _rows(text: str) -> Rows:
+    """Every line that has fields, from the first that begins with a time."""
+    text = re.sub(r"#.*|^\\.*", "", text, flags=re.MULTILINE)  # Audacity's frequency lines begin with a backslash
+    # With no decimal point, a comma is the decimal mark, unless it parts whole seconds from beats 1, 2, 3, 4.
+    if not re.search(r"\d\.\d", text) and not re.search(r"\d,1\s+\d+,2\s+\d+,3\s", text):
+        text = re.sub(r"(?<![\d,])(\d+),(\d+)", r"\1.\2", text)
+    rows: Rows = {}
+    for number, line in enumerate(text.splitlines(), start=1):
+        fields = re.findall(r"[^\s,;|\"']+", line)
+        if fields and (rows or _seconds(fields[0]) is not None):
+            rows[number] = fields
+    return rows
+
+
+def _without_row_numbers(rows: Rows) -> Rows:
+    """Spreadsheets and pandas put a column that counts the rows before the times."""
+    firsts = [fields[0] for fields in rows.values()]
+    counts_rows = any(firsts == [str(index) for index in range(start, start + len(rows))] for start in (0, 1))
+    if counts_rows and all(len(fields) > 1 for fields in rows.values()) and any("." in f[1] for f in rows.values()):
+        return {number: fields[1:] for number, fields in rows.items()}
+    return rows
 
 
 def _seconds(field: str) -> float | None:
@@ -59,6 +80,17 @@ def _seconds(field: str) -> float | None:
     return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3]) if match else None
 
 
-def _place_in_bar(fields: list[str]) -> int | None:
-    place = _seconds(fields[-1]) if fields else None
+def _place_in_bar(field: str) -> int | None:
+    place = _seconds(field)
     return int(place) if place and place.is_integer() and 1 <= place <= MOST_BEATS_PER_BAR else None
+
+
+def _check_spacing(path: Path, times_s: list[float]) -> None:
+    if len(times_s) < 2:
+        raise InputError(f"{path}: fewer than two beats; write one time in seconds on each line.")
+    for earlier_s, later_s in pairwise(times_s):
+        if later_s - earlier_s < CLOSEST_BEATS_S:
+            raise InputError(f"{path}: the beats at {earlier_s:g} and {later_s:g} s are too close to cut on both.")
+    usual_gap_s = median(later_s - earlier_s for earlier_s, later_s in pairwise(times_s))
+    if usual_gap_s > WIDEST_USUAL_GAP_S:
+        raise InputError(f"{path}: its beats are {usual_gap_s:g} apart; times must be in seconds.")

@@ -6,7 +6,7 @@ song, and the choice flips only on lasting evidence or where the grid itself stu
 
 import numpy as np
 
-from cutgraph.perception.music.bars import newness
+from cutgraph.perception.music.bars import count_bars
 from cutgraph.perception.music.series import (
     TINY,
     above_neighbours,
@@ -30,7 +30,9 @@ from cutgraph.perception.music.spectrum import (
 FLIP_COST = 300.0  # where the grid is steady; a tick's vote is worth about 1
 STUMBLE_SHARE = 0.025  # of that cost, where it is not
 FASTEST_MAIN_PULSE_BPM = 165
-SLOWEST_MAIN_PULSE_BPM = 55
+# At each tempo, the weak beats' share of the strong ones' accent under which they are heard as off-beats.
+DOUBLE_TIME_BPM = (105, 125, FASTEST_MAIN_PULSE_BPM)
+WEAK_SHARES = (0, 0.7, 1)
 
 
 def stronger_half(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
@@ -43,11 +45,9 @@ def stronger_half(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
 def is_double_time(beats_s: np.ndarray, strong: np.ndarray, spectrum: Spectrum) -> bool:
     """Too fast to tap to, or every other beat is weaker in every register: it has neither kick nor snare."""
     bpm = 60 / np.median(np.diff(beats_s))
-    if not 2 * SLOWEST_MAIN_PULSE_BPM < bpm < FASTEST_MAIN_PULSE_BPM:
-        return bool(bpm >= FASTEST_MAIN_PULSE_BPM)
     accents = (strength_at(spectrum.accents[:, register], beats_s) for register in (BASS, BODY, MIDDLE))
     weak_share = max(accent[~strong].mean() / (accent[strong].mean() + TINY) for accent in accents)
-    return bool(weak_share < np.interp(bpm, [2 * SLOWEST_MAIN_PULSE_BPM, FASTEST_MAIN_PULSE_BPM], [0.65, 1]))
+    return bool(bpm > FASTEST_MAIN_PULSE_BPM or weak_share < np.interp(bpm, DOUBLE_TIME_BPM, WEAK_SHARES))
 
 
 def _stumbles(ticks_s: np.ndarray) -> np.ndarray:
@@ -62,6 +62,7 @@ def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
     chroma = means_between(spectrum.chroma, ticks_s)
     timbre = np.log1p(10 * means_between(spectrum.bands, ticks_s))
     before, after = before_and_after(timbre, 2)
+    metre, place = count_bars(ticks_s, spectrum)
     weighted_cues = [
         (1.0, _variety(ticks_s, spectrum)),
         (0.5, strength_at(spectrum.onsets[:, BASS], ticks_s)),
@@ -69,9 +70,11 @@ def _votes(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:
         (0.3, strength_at(spectrum.accents[:, BODY], ticks_s)),
         (0.2, strength_at(spectrum.onsets[:, MIDDLE], ticks_s)),
         (0.5, change_across(chroma, 1)),
+        (0.5, change_across(chroma, 4)),
+        (0.5, place % 2 * (metre == 4)),  # a bar line is always on the beat
         (0.5, ((after - before) ** 2).sum(axis=1)),
     ]
-    return newness(chroma, timbre) + np.sum([weight * above_neighbours(cue, 1) for weight, cue in weighted_cues], axis=0)
+    return np.sum([weight * above_neighbours(cue, 1) for weight, cue in weighted_cues], axis=0)
 
 
 def _variety(ticks_s: np.ndarray, spectrum: Spectrum) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutgraph import stop
-from cutgraph.perception.music.series import moving_mean, neighbours, ramp
+from cutgraph.perception.music.series import moving_mean, ramp
 from cutgraph.perception.music.spectrum import BASS, BODY, FRAME_RATE_HZ, MIDDLE, Spectrum, standing_out, strength_at
 from cutgraph.perception.music.tempo import TempoCurve
 
@@ -64,7 +64,7 @@ def track_ticks(salience: np.ndarray, period: np.ndarray) -> np.ndarray:
 
 def pulse_confidence(beats_s: np.ndarray, salience: np.ndarray, tempo: TempoCurve) -> np.ndarray:
     """0 to 1 for each beat: the music is periodic there, the beats are evenly spaced, and they fall on sounds."""
-    periodic = ramp(strength_at(tempo.clarity, beats_s), 0.06, 0.2)
+    periodic = ramp(strength_at(tempo.clarity, beats_s), 0.05, 0.16)
     unevenness = np.abs(np.diff(np.log(np.diff(beats_s))))
     even = ramp(moving_mean(np.pad(unevenness, 1, mode="edge"), 2), 0.12, 0.03)
     sounded = ramp(moving_mean(strength_at(salience, beats_s), 1), 0.1, 0.45)

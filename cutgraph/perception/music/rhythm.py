@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph.perception.music.bars import count_bars
+from cutgraph.perception.music.bridges import bridge_doubts
 from cutgraph.perception.music.main_pulse import is_double_time, stronger_half
 from cutgraph.perception.music.pulse import onset_salience, pulse_confidence, track_ticks
 from cutgraph.perception.music.series import neighbours
-from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, strength_at
+from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, change_across, strength_at
 from cutgraph.perception.music.tempo import follow_tempo
 from cutgraph.perception.music.timing import find_attacks, time_precisely
 
@@ -16,8 +17,9 @@ FEWEST_BEATS = 4
 CLEAR_CONFIDENCE = 0.3
 STRUCK_SALIENCE = 0.07
 LONGEST_RING_OUT_S = 12.0
-ONSET_REACH_S = 0.35
-LONGEST_GAP_S = 2.0
+ONSET_SALIENCE = 0.5
+CLOSEST_ONSETS_S = 0.35
+LONGEST_GAP_S = 1.9
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,15 @@ def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
     halvings = 2 if tempo.has_sixteenths else 1
     beats_s = track_ticks(salience, tempo.period / halvings)
     if len(beats_s) < FEWEST_BEATS * 2**halvings:
-        return _on_onsets(samples, salience)
+        return _on_onsets(samples, spectrum, salience)
     for _ in range(halvings):
         beats_s = beats_s[stronger_half(beats_s, spectrum)]
     beats_s = _without_ring_out(beats_s, salience)
     confidence = pulse_confidence(beats_s, salience, tempo)
     if confidence.mean() < CLEAR_CONFIDENCE:
-        return _on_onsets(samples, salience)
+        return _on_onsets(samples, spectrum, salience)
 
-    beats_s = time_precisely(beats_s, samples)
+    beats_s, confidence = bridge_doubts(time_precisely(beats_s, samples), confidence)
     beats_per_bar, beat_in_bar = count_bars(beats_s, spectrum)
     if beats_per_bar == 4 and len(beats_s) >= 2 * FEWEST_BEATS:
         strong = stronger_half(beats_s, spectrum)
@@ -60,21 +62,19 @@ def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
 
 
 def _without_ring_out(beats_s: np.ndarray, salience: np.ndarray) -> np.ndarray:
-    """The last chord dying away has no beats. A longer quiet ending keeps them, so that there is something to cut on."""
+    """The last chord dying away has no beats. A longer quiet ending keeps them, to have something to cut on."""
     last = np.flatnonzero(strength_at(salience, beats_s) > STRUCK_SALIENCE).max(initial=FEWEST_BEATS - 1)
     return beats_s[: last + 1] if beats_s[-1] - beats_s[last] < LONGEST_RING_OUT_S else beats_s
 
 
-def _on_onsets(samples: np.ndarray, salience: np.ndarray) -> Rhythm:
-    """The strongest onsets, with the best moment in each long gap added, counted in fours for want of bars."""
-    is_peak = salience >= neighbours(salience, round(ONSET_REACH_S * FRAME_RATE_HZ)).max(axis=1)
-    longest = int(0.95 * LONGEST_GAP_S * FRAME_RATE_HZ)
-    frames = [0]
-    for onset in [*np.flatnonzero(is_peak & (salience > 0.5)), len(salience) - 1]:
-        while onset - frames[-1] > longest:
-            first, last = frames[-1] + longest // 3, min(frames[-1] + longest, onset - longest // 3)
-            frames.append(last - int(salience[last:first:-1].argmax()))
-        if onset - frames[-1] >= ONSET_REACH_S * FRAME_RATE_HZ:
-            frames.append(int(onset))
+def _on_onsets(samples: np.ndarray, spectrum: Spectrum, salience: np.ndarray) -> Rhythm:
+    """The strongest onsets, and in long gaps the moments of most change, counted in fours for want of bars."""
+    closest, longest = int(CLOSEST_ONSETS_S * FRAME_RATE_HZ), int(LONGEST_GAP_S * FRAME_RATE_HZ)
+    is_onset = (salience >= neighbours(salience, closest).max(axis=1)) & (salience > ONSET_SALIENCE)
+    turning = salience + np.sqrt(change_across(spectrum.bands, FRAME_RATE_HZ // 2))
+    frames = [int(salience[:closest].argmax())]
+    while len(frames) < 2 or frames[-1] + longest < len(salience) or is_onset[frames[-1] + closest :].any():
+        ahead = slice(frames[-1] + closest, frames[-1] + longest)
+        frames.append(ahead.start + int((is_onset if is_onset[ahead].any() else turning)[ahead].argmax()))
     times_s, _ = find_attacks(np.array(frames) / FRAME_RATE_HZ, samples)
     return Rhythm(times_s, np.arange(len(frames)) % 4 + 1, np.zeros(len(frames)), 4, has_clear_beat=False)

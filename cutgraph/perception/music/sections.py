@@ -12,9 +12,11 @@ from cutgraph.perception.music.spectrum import Spectrum, means_between
 
 PHRASE_BARS = 4
 LONGEST_SECTION_BARS = 32
-SECTION_COST = 0.55  # a boundary must bring more change than this
-ODD_LENGTH_COST = 0.2
-SAME_SECTION_WITHIN = 0.55
+LEAST_USUAL_CHANGE = 0.35  # so that a loop, which hardly changes, is not split on noise
+SECTION_COST = 1.3  # a boundary must bring this many times the usual change
+ODD_LENGTH_COST = 0.5
+TOO_SHORT_COST = 100.0
+SAME_SECTION_WITHIN = 1.5  # times the usual change
 LEAST_RANGE_DB = 12.0  # a song that stays level is not stretched to look dynamic
 DROP_RISE = 0.22
 DROP_ENERGY = 0.6
@@ -51,23 +53,25 @@ def describe_bars(edges_s: np.ndarray, spectrum: Spectrum, energy: np.ndarray) -
 def find_drops(bars: Bars) -> list[int]:
     """Bars where the energy leaps up and stays high."""
     rise = np.minimum(*(after - before for before, after in (before_and_after(bars.energy, n) for n in (1, 2))))
-    _, held = before_and_after(bars.energy, PHRASE_BARS)
+    earlier, held = before_and_after(bars.energy, PHRASE_BARS)
     is_peak = rise >= neighbours(rise, PHRASE_BARS - 1).max(axis=1)
-    return np.flatnonzero(is_peak & (rise > DROP_RISE) & (held > DROP_ENERGY)).tolist()
+    return np.flatnonzero(
+        is_peak & (rise > DROP_RISE) & (held > np.maximum(DROP_ENERGY, earlier + DROP_RISE / 2))
+    ).tolist()
 
 
 def split_sections(bars: Bars, drops: list[int]) -> list[range]:
     """The split with most change at its boundaries, favouring whole phrases. Drops all but force a boundary."""
     count = len(bars.energy)
-    change = _change(bars)
-    change[drops] += 1
+    change = _change(bars) / _usual_change(bars)
+    change[drops] += 2
     worth = np.append(change - SECTION_COST, 0)
     best, start_of = np.zeros(count + 1), np.zeros(count + 1, dtype=int)
     for end in range(1, count + 1):
         starts = np.arange(max(0, end - LONGEST_SECTION_BARS), end)
         lengths, is_inner = end - starts, (starts > 0) & (end < count)
         costs = ODD_LENGTH_COST * (lengths % PHRASE_BARS > 0) * np.where(is_inner, 1, 0.3)
-        costs += 2 * (lengths < np.where(is_inner, PHRASE_BARS, 2)) + 0.15 * (lengths < 2 * PHRASE_BARS)
+        costs += TOO_SHORT_COST * (lengths < np.where(is_inner, PHRASE_BARS, 2)) + 0.3 * (lengths < 2 * PHRASE_BARS)
         options = best[starts] - costs
         best[end], start_of[end] = options.max() + worth[end], starts[options.argmax()]
     edges = [count]
@@ -89,12 +93,13 @@ def phrase_starts(sections: list[range]) -> list[int]:
 
 def label_sections(bars: Bars, sections: list[range]) -> list[str]:
     """A letter for each section: that of the earlier section most like it, or a new one."""
+    same_within = SAME_SECTION_WITHIN * _usual_change(bars)
     firsts: list[range] = []
     labels = []
     for section in sections:
         stop.raise_if_stopped()
         distances = [_distance(bars, section, first) for first in firsts]
-        if min(distances, default=np.inf) < SAME_SECTION_WITHIN:
+        if min(distances, default=np.inf) < same_within:
             kind = int(np.argmin(distances))
         else:
             kind = len(firsts)
@@ -111,10 +116,16 @@ def _change(bars: Bars) -> np.ndarray:
     return np.mean([np.linalg.norm(after - before, axis=1) for before, after in spans], axis=0)
 
 
+def _usual_change(bars: Bars) -> float:
+    """The song's own yardstick: a solo piano differs from bar to bar more than rock does from verse to chorus."""
+    return max(float(np.percentile(_change(bars), 30)), LEAST_USUAL_CHANGE)
+
+
 def _distance(bars: Bars, one: range, other: range) -> float:
     """Overall sound, plus the chords compared bar by bar at the best of a few alignments."""
     sound = np.linalg.norm(bars.timbre[one].mean(axis=0) - bars.timbre[other].mean(axis=0))
     likeness = bars.harmony[one] @ bars.harmony[other].T
     shared = max(1, min(len(one), len(other)) * 3 // 4)
     chords = max(likeness.diagonal(shift).mean() for shift in range(shared - len(one), len(other) - shared + 1))
-    return float(sound + 1.5 * (1 - chords))
+    energy = abs(bars.energy[one].mean() - bars.energy[other].mean())
+    return float(sound + energy / 2 + 1.5 * (1 - chords))
