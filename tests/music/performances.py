@@ -11,7 +11,13 @@ from examples.song import CHORDS, RATE_HZ, drum_kit, note, play, write_wav
 EIGHTHS = dict.fromkeys(np.arange(0, 4, 0.5), 0.2)
 OFF_BEATS = (0.5, 1.5, 2.5, 3.5)
 STYLES = {
-    "rock": {"kick": {0: 1, 2: 1, 2.5: 0.7}, "snare": {1: 0.8, 3: 0.8}, "hat": EIGHTHS, "chord": {0: 0.2}, "bass": EIGHTHS},
+    "rock": {
+        "kick": {0: 1, 2: 1, 2.5: 0.7},
+        "snare": {1: 0.8, 3: 0.8},
+        "hat": EIGHTHS,
+        "chord": {0: 0.2},
+        "bass": EIGHTHS,
+    },
     "house": {
         "kick": dict.fromkeys(range(4), 1),
         "snare": {1: 0.3, 3: 0.3},
@@ -19,7 +25,12 @@ STYLES = {
         "bass": dict.fromkeys(OFF_BEATS, 0.4),
         "chord": {0: 0.1},
     },
-    "ska": {"kick": {0: 0.8, 2: 0.8}, "snare": {1: 0.4, 3: 0.4}, "stab": dict.fromkeys(OFF_BEATS, 0.3), "bass": dict.fromkeys(range(4), 0.3)},
+    "ska": {
+        "kick": {0: 0.8, 2: 0.8},
+        "snare": {1: 0.4, 3: 0.4},
+        "stab": dict.fromkeys(OFF_BEATS, 0.3),
+        "bass": dict.fromkeys(range(4), 0.3),
+    },
     "swing": {
         "hat": {0: 0.3, 1: 0.4, 5 / 3: 0.25, 2: 0.3, 3: 0.4, 11 / 3: 0.25},
         "bass": dict.fromkeys(range(4), 0.3),
@@ -32,7 +43,11 @@ STYLES = {
         "bass": {beat + late: 0.25 for beat in range(4) for late in (0, 2 / 3)},
         "chord": {0: 0.15},
     },
-    "reggaeton": {"kick": dict.fromkeys(range(4), 1), "snare": dict.fromkeys((0.75, 1.5, 2.75, 3.5), 0.7), "chord": {0: 0.15}},
+    "reggaeton": {
+        "kick": dict.fromkeys(range(4), 1),
+        "snare": dict.fromkeys((0.75, 1.5, 2.75, 3.5), 0.7),
+        "chord": {0: 0.15},
+    },
     "funk": {
         "kick": {0: 1, 0.75: 0.8, 1.5: 0.7, 2.5: 0.9},
         "snare": {1: 0.8, 1.75: 0.2, 3: 0.8},
@@ -41,9 +56,13 @@ STYLES = {
         "stab": {0: 0.1, 1.5: 0.1, 2.75: 0.1},
     },
     "ballad": {"kick": {0: 1, 2: 0.8}, "snare": {1: 0.7, 3: 0.7}, "hat": EIGHTHS, "chord": {0: 0.2}, "melody": EIGHTHS},
-    "piano": {"bass": {0: 0.3, 2: 0.2}, "chord": {0: 0.12}, "melody": {place: 0.15 if place % 1 else 0.2 for place in EIGHTHS}},
+    "piano": {
+        "bass": {0: 0.3, 2: 0.2},
+        "chord": {0: 0.12},
+        "melody": {place: 0.15 if place % 1 else 0.2 for place in EIGHTHS},
+    },
     "waltz": {"bass": {0: 0.5}, "stab": {1: 0.15, 2: 0.15}, "melody": {0: 0.2, 1.5: 0.1, 2: 0.12}},
-}  # fmt: skip
+}
 
 
 def perform(path, style, bpm, *, seconds=24, wander=0.0, sloppiness_s=0.0, pickup=0, seed=0):

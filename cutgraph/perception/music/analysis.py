@@ -59,10 +59,7 @@ def analyse_music(path: Path, *, beats_file: Path | None = None) -> Music:
     origin_s, audible_s = (first - lead_in) / RATE_HZ, (first / RATE_HZ, last / RATE_HZ)
     samples = np.pad(samples[first:last], (lead_in, 0))
     spectrum = measure_spectrum(samples)
-    if beats_file:
-        rhythm = _given_rhythm(beats_file, spectrum, origin_s, duration_s)
-    else:
-        rhythm = hear_rhythm(samples, spectrum)
+    rhythm = _given_rhythm(beats_file, spectrum, origin_s, duration_s) if beats_file else hear_rhythm(samples, spectrum)
 
     beat_edges_s = np.append(rhythm.beats_s, rhythm.beats_s[-1] + 60 / rhythm.tempo_bpm)
     energies = form.beat_energies(rhythm.beats_s, spectrum)

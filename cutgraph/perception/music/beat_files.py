@@ -1,18 +1,17 @@
 """Beats from a text file: madmom's or beat_this's output, Audacity labels, or a list that a person typed."""
 
+import json
 import re
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-from charset_normalizer import from_bytes
-
 from cutgraph.errors import InputError
 
 MAX_BYTES = 4 * 2**20
 CLOSEST_BEATS_S = 0.1
-WIDEST_USUAL_GAP_S = 30
+WIDEST_USUAL_GAP_S = 60
 MOST_BEATS_PER_BAR = 16
 TIME = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,3}):)?([-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,2})?)s?")
 
@@ -49,7 +48,8 @@ def _read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}.") from error
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB for a beats file.")
-    return str(from_bytes(content).best() or "").lower()
+    # Only the digits matter, so telling UTF-8 from UTF-16 is enough, and json knows how.
+    return content.decode(json.detect_encoding(content), errors="replace").lower()
 
 
 def _rows(text: str) -> Rows:

@@ -11,6 +11,7 @@ from cutgraph.perception.music.tempo import TempoCurve
 WOBBLE_COST = 12.0  # for each unit of log ratio between one interval and the next
 LURCH_COST = 4.0  # the most that costs: a pause, or a new tempo
 STRAY_COST = 30.0  # for each squared unit of log ratio between an interval and the tempo curve
+MOST_STRAY_COST = 1.0  # the curve may place a change of tempo a few beats early or late
 
 
 def onset_salience(spectrum: Spectrum) -> np.ndarray:
@@ -39,7 +40,7 @@ def track_ticks(salience: np.ndarray, period: np.ndarray) -> np.ndarray:
     for first in range(0, len(salience), shortest):
         stop.raise_if_stopped()
         frames = np.arange(first, min(first + shortest, len(salience)))
-        stray = STRAY_COST * np.log(intervals / period[frames, None]) ** 2
+        stray = np.minimum(STRAY_COST * np.log(intervals / period[frames, None]) ** 2, MOST_STRAY_COST)
         struck = salience[frames, None] + halfway[longest + frames[:, None] - (intervals + 1) // 2, intervals % 2]
         # Weighing by the interval keeps a faster chain from winning merely by having more beats.
         earned = (struck - stray) * intervals / period[frames, None]

@@ -103,6 +103,7 @@ def _rises(levels: np.ndarray) -> np.ndarray:
     registers = np.searchsorted(REGISTER_TOPS_HZ, BAND_CENTRES_HZ)
     widened = np.maximum(past[:, 1:-1], np.maximum(past[:, :-2], past[:, 2:]))
     rise = np.maximum(levels - np.where(registers == MIDDLE, widened, past[:, 1:-1]), 0)
+    rise[-(ONSET_WINDOW // 2 // HOP + 1) :] = 0  # the click of a song that is cut off is no onset
     return np.stack([rise[:, registers == register].mean(axis=1) for register in range(4)], axis=1)
 
 
