@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from cutgraph.errors import InputError
-from cutgraph.timeline import Clip, Slot, SongStretch
+from cutgraph.request import MAX_DURATION_S
+from cutgraph.timeline import Clip, ShotPlan, Slot, SongStretch
 
 SAME_TIME_S = 0.002
 SHORTEST_SHOT_S = 0.25
@@ -19,7 +20,9 @@ def is_on_beat(time_s: float, beats_s: Sequence[float]) -> bool:
 
 def beats_inside(start_s: float, end_s: float, beats_s: Sequence[float]) -> list[float]:
     """The beats at which a span could be cut in two."""
-    return list(beats_s[bisect_left(beats_s, start_s + SHORTEST_SHOT_S) : bisect_right(beats_s, end_s - SHORTEST_SHOT_S)])
+    return list(
+        beats_s[bisect_left(beats_s, start_s + SHORTEST_SHOT_S) : bisect_right(beats_s, end_s - SHORTEST_SHOT_S)]
+    )
 
 
 def lay_end_to_end(lengths_s: Sequence[float], beats_s: Sequence[float], *, never_longer: bool = False) -> list[float]:
@@ -45,14 +48,33 @@ def is_laid_on(spans: Sequence[Slot] | Sequence[Clip], beats_s: Sequence[float])
     )
 
 
-def conform_slots(slots: Sequence[Slot], beats_s: Sequence[float]) -> list[Slot]:
-    """Slots that a person may have resized, moved or removed, laid end to end again and renumbered."""
-    _require_forward(slots, "slot")
-    edges_s = _edges(slots) if is_laid_on(slots, beats_s) else lay_end_to_end([s.length_s for s in slots], beats_s)
-    return [
-        slot.model_copy(update={"index": index, "start": start_s, "end": end_s})
-        for index, (slot, (start_s, end_s)) in enumerate(zip(slots, pairwise(edges_s), strict=True))
+def conform_plan(plan: ShotPlan, *, snap: bool) -> ShotPlan:
+    """A plan whose slots may have been resized, moved or removed, laid end to end again and renumbered."""
+    _require_forward(plan.slots, "slot")
+    beats_s, lengths_s = plan.song.beats if snap else [], [slot.length_s for slot in plan.slots]
+    edges_s = _edges(plan.slots) if is_laid_on(plan.slots, beats_s) else lay_end_to_end(lengths_s, beats_s)
+    fixed = {clip.slot: clip for clip in plan.clips}
+    slots, clips = [], []
+    for index, (slot, (start_s, end_s)) in enumerate(zip(plan.slots, pairwise(edges_s), strict=True)):
+        if clip := fixed.pop(slot.index, None):
+            end_s = start_s + clip.length_s if clip.role == "ending" and index == len(lengths_s) - 1 else end_s
+            clips.append(_spanning(clip, start_s, end_s).model_copy(update={"slot": index}))
+        slots.append(slot.model_copy(update={"index": index, "start": start_s, "end": end_s}))
+    return plan.model_copy(update={"slots": slots, "clips": clips})
+
+
+def one_slot_each(plan: ShotPlan, clips: Sequence[Clip]) -> tuple[list[Slot], list[Clip], list[int]]:
+    """Slots that match these clips one for one, the clips renumbered to them, and the plan's pins likewise."""
+    planned = {slot.index: slot for slot in plan.slots}
+    spare = Slot(index=0, section=0, start=0, end=0)
+    slots = [
+        planned.get(clip.slot, spare).model_copy(
+            update={"index": index, "start": clip.start, "end": clip.end}, deep=True
+        )
+        for index, clip in enumerate(clips)
     ]
+    pins = [index for index, clip in enumerate(clips) if clip.slot in plan.pins]
+    return slots, [clip.model_copy(update={"slot": index}) for index, clip in enumerate(clips)], pins
 
 
 def conform_clips(clips: Sequence[Clip], song: SongStretch, *, snap: bool, never_longer: bool = False) -> list[Clip]:
@@ -74,13 +96,17 @@ def _edges(spans: Sequence[Slot] | Sequence[Clip]) -> list[float]:
 
 
 def _require_forward(spans: Sequence[Slot] | Sequence[Clip], kind: str) -> None:
+    if not spans:
+        raise InputError(f"there must be at least one {kind}.")
+    if sum(span.length_s for span in spans) > MAX_DURATION_S + 10:
+        raise InputError(f"the {kind}s add up to more than the limit of {MAX_DURATION_S} s.")
     for number, span in enumerate(spans, 1):
         if span.length_s < 0.05:
             raise InputError(f"{kind} {number} starts at {span.start:g} s and ends at {span.end:g} s, too soon.")
 
 
 def _meant_length_s(clip: Clip, beats_s: Sequence[float]) -> float:
-    """A clip states its length twice. If they disagree and its span still sits on beats, the source range was changed."""
+    """A clip states its length twice. If they differ and its span is still on beats, the source range changed."""
     from_source_s = clip.source_length_s / clip.speed
     span_untouched = (clip.start == 0 or is_on_beat(clip.start, beats_s)) and is_on_beat(clip.end, beats_s)
     return from_source_s if span_untouched and abs(from_source_s - clip.length_s) > HELD_FRAME_S else clip.length_s

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from cutgraph.brief import Pace
 from cutgraph.documents import first_problem
@@ -26,21 +26,28 @@ class Replace(BaseModel):
     description: Words | None = Field(None, description='What to show instead, such as "a close-up of the rabbit".')
 
 
-class Pin(BaseModel):
-    """Fill one shot from a given range, or, with no source, keep it as it is."""
+class _Range(BaseModel):
+    start: Seconds = 0
+    end: Seconds | None = None
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end is not None and self.end <= self.start:
+            raise ValueError("the range must end after it starts")
+        return self
+
+
+class Pin(_Range):
+    """Fill one shot from a range, or from its best part if it is longer. With no source, keep the shot as it is."""
 
     shot: int = Field(ge=1, description="Its number on the storyboard.")
     source: PathText | None = None
-    start: Seconds = 0
-    end: Seconds | None = Field(None, description="If the range is longer than the shot, its best part is used.")
 
 
-class Ban(BaseModel):
+class Ban(_Range):
     """Keep a range, or a whole file, out of this revision and later ones."""
 
     source: PathText
-    start: Seconds = 0
-    end: Seconds | None = None
 
 
 class EditRequest(BaseModel):
@@ -76,7 +83,6 @@ class EditRequest(BaseModel):
     preview: bool = Field(False, description="Render a small, quick draft.")
     overwrite: bool = Field(False, description="Replace the output if it exists.")
 
-    parallel: bool = Field(True, description="Edit the song's sections side by side.")
     review: bool = Field(True, description="Pass every shot through the quality gate.")
     on_fail: Literal["rerun", "ask-user", "abort"] = Field("rerun", description="What a failed review does.")
     max_reruns: int = Field(3, ge=0, le=10, description="Rounds of reruns for conflicts, and as many for reviews.")

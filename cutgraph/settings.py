@@ -99,3 +99,8 @@ class Settings(BaseSettings):
             fallback = self.vision.filled_from(fallback)
         chosen: Endpoint = getattr(self, category).filled_from(fallback)
         return chosen if chosen.model else None
+
+
+def settings_from(context: object) -> Settings:
+    """A graph's context is None without `context=`, and the host's own object inside another graph."""
+    return context if isinstance(context, Settings) else Settings()

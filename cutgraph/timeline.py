@@ -65,6 +65,11 @@ class SourceRange(Finite):
     def source_length_s(self) -> float:
         return self.source_end - self.source_start
 
+    @property
+    def span(self) -> "SourceRange":
+        """The range alone, without what a subclass adds."""
+        return SourceRange(source=self.source, source_start=self.source_start, source_end=self.source_end)
+
     def overlaps(self, other: "SourceRange", margin_s: float = 0.0) -> bool:
         """Whether the two share footage, or come within `margin_s` of each other."""
         gap_s = max(self.source_start, other.source_start) - min(self.source_end, other.source_end)
@@ -127,6 +132,7 @@ class Slot(Finite):
     scene: int | None = Field(None, description="The scene to look in first.")
     features_protagonist: bool = False
     pencilled: SourceRange | None = Field(None, description="The planner's first idea, kept clear of other sections'.")
+    rejected: list[SourceRange] = Field(default_factory=list, description="Footage that a person had replaced here.")
 
     @property
     def length_s(self) -> float:
@@ -211,6 +217,11 @@ class ShotPlan(Document):
     warnings: list[str] = Field(default_factory=list)
     sources: list[Source]
     song: SongStretch
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file that it names as an input."""
+        return [self.song.path, *(source.path for source in self.sources)]
 
     def source_hash(self, path: str) -> str:
         return next(source.hash for source in self.sources if source.path == path)

@@ -1,0 +1,3 @@
+from cutgraph.interfaces.cli.app import main
+
+main()

@@ -1,0 +1,33 @@
+"""Answering the graph's interrupts at the terminal."""
+
+import json
+from typing import Any
+
+from rich.table import Table
+
+from cutgraph.errors import InputError
+from cutgraph.interfaces.cli.console import Terminal, printable
+
+
+def ask_at_terminal(session: Terminal, question: dict[str, Any]) -> Any:
+    session.bars.stop()
+    say = session.errors.print
+    if question["type"] == "plan_approval":
+        table = Table("slot", "from", "to", "shows", title=printable(question["theme"]))
+        for slot in question["slots"]:
+            table.add_row(str(slot["index"]), f"{slot['start']:.2f}", f"{slot['end']:.2f}", printable(slot["content"]))
+        say(table, soft_wrap=False)
+        say(printable(f"The plan's file is {question['shot_plan']}"))
+    for failure in question.get("failures", []):
+        say(printable(f"Slot {failure['slot']}: {failure['reason']}"))
+    for line in filter(None, (question.get("problem"), question["question"], " / ".join(question.get("choices", [])))):
+        say(printable(line))
+    try:
+        answer = session.errors.input("> ").strip()
+        return json.loads(answer) if answer.startswith("{") else answer or "approve"
+    except EOFError as error:
+        raise InputError("The edit has a question, but standard input is closed.") from error
+    except ValueError:
+        return answer
+    finally:
+        session.bars.start()

@@ -1,0 +1,1 @@
+"""The Editor's four tools, and the scoring that stands behind them."""

@@ -1,0 +1,72 @@
+"""How options sit together: anywhere in one montage, and on either side of a cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutgraph.retrieval.shot_catalogue import Catalogue
+from cutgraph.tools.options import Option
+
+SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.
+INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
+JUMP_CUT_COST = 0.45
+SAME_SHOT_COST = 0.25
+ALIKE_COST = 0.22
+
+
+class Lineup:
+    """Options as arrays, so that all pairs of two lineups are compared at once. Results are (mine, theirs)."""
+
+    def __init__(self, options: Sequence[Option], catalogue: Catalogue) -> None:
+        self.options = options
+        self.file = np.array([catalogue.shots_of[option.shot.file.path][0].id for option in options])
+        self.shot = np.array([option.shot.id for option in options])
+        self.take = np.array([option.shot.take for option in options])
+        self.is_photo = np.array([option.shot.file.info.kind == "photo" for option in options], bool)
+        self.start_s = np.array([catalogue.moment(option.shot.file.path, option.start_s) for option in options])
+        self.end_s = self.start_s + [option.end_s - option.start_s for option in options]
+        self.shot_size = np.array([option.shot_size for option in options])
+        self.vectors = np.array([option.vector for option in options]).reshape(len(options), catalogue.vectors.shape[1])
+        self.pan = np.array([option.pan for option in options]).reshape(-1, 2, 2)
+        self.eye = np.array([option.eye for option in options]).reshape(-1, 2, 2)
+        self.measured = np.flatnonzero([option.thumbnail is not None for option in options])
+        self.thumbnails = np.array([options[row].thumbnail for row in self.measured])
+
+    def same_file(self, other: "Lineup") -> np.ndarray:
+        return self.file[:, None] == other.file
+
+    def clashes(self, other: "Lineup") -> np.ndarray:
+        """True where two options share footage or look the same, and so cannot both be used."""
+        shared_s = np.minimum(self.end_s[:, None], other.end_s) - np.maximum(self.start_s[:, None], other.start_s)
+        same_footage = self.same_file(other) & ((shared_s > 1e-3) | self.is_photo[:, None])
+        return same_footage | (self._pixel_difference(other) < SAME_PICTURE)
+
+    def repetition_cost(self, other: "Lineup") -> np.ndarray:
+        """The cost of using both, however far apart. Infinite where they clash."""
+        alike = np.clip((self.vectors @ other.vectors.T - 0.86) / 0.12, 0, 1) ** 2
+        same_take = self.take[:, None] == other.take
+        near = same_take & (np.abs(self.start_s[:, None] - other.start_s) < 6)
+        return np.where(self.clashes(other), np.inf, ALIKE_COST * alike + SAME_SHOT_COST * near)
+
+    def jump_cuts(self, after: "Lineup") -> np.ndarray:
+        """True where the cut would barely change the picture."""
+        same_view = (self.take[:, None] == after.take) & (self.vectors @ after.vectors.T > 0.9)
+        return same_view | (self._pixel_difference(after) < INVISIBLE_CUT)
+
+    def cut_cost(self, after: "Lineup") -> np.ndarray:
+        """The cost of cutting from each of these to each of those."""
+        same_size = np.clip(1 - np.abs(self.shot_size[:, None] - after.shot_size) / 0.2, 0, 1)
+        pan_reverses = np.clip(-(self.pan[:, 1] @ after.pan[:, 0].T) / 0.01, 0, 1)
+        eye_travels = np.linalg.norm(self.eye[:, None, 1] - after.eye[:, 0], axis=2)
+        alike = np.clip((self.vectors @ after.vectors.T - 0.85) / 0.1, 0, 1)
+        unseen = self._pixel_difference(after) < INVISIBLE_CUT
+        smooth = 0.06 * same_size + 0.08 * pan_reverses + 0.12 * eye_travels + 0.1 * alike
+        return smooth + JUMP_CUT_COST * self.jump_cuts(after) + 0.15 * unseen
+
+    def _pixel_difference(self, other: "Lineup") -> np.ndarray:
+        """Infinite for guesses, whose pixels are not known."""
+        difference = np.full((len(self.options), len(other.options)), np.inf)
+        for row, thumbnail in zip(self.measured, self.thumbnails, strict=True):
+            if len(other.measured):
+                difference[row, other.measured] = np.abs(other.thumbnails - thumbnail).mean(axis=1)
+        return difference
