@@ -87,12 +87,12 @@ def stretches_of_minute(minute: int) -> list[Stretch]:
     return stretches
 
 
-def join(parts: list[Path], output: Path, *options: str) -> None:
+def join(parts: list[Path], output: Path) -> None:
     """Join without re-encoding. The parts lie below the output's folder and have plain names."""
     listing = output.with_suffix(".txt")
     listing.write_text("".join(f"file {part.relative_to(output.parent).as_posix()}\n" for part in parts))
     with atomic_path(output) as scratch:
-        ffmpeg("-f", "concat", "-i", listing, "-c", "copy", *options, scratch)
+        ffmpeg("-f", "concat", "-i", listing, "-c", "copy", scratch)
     listing.unlink()
 
 

@@ -10,6 +10,7 @@ from cutgraph.perception.shots import PlannedShot
 # only the first and a figure that enters only the second, but a cut moves both.
 _SAME_TAKE_CHANGE = 0.25
 _OTHER_TAKE_CHANGE = 3.0
+_LEAST_DISTANCE = 0.03  # two shots of one subject can be all but equal in meaning
 _LEVELS_AT_FULL_MOTION = 20
 
 
@@ -25,7 +26,8 @@ def settle_shots(
 ) -> list[SettledShot]:
     """One for each planned shot. `layouts` holds each sample as a few RGB cells, shaped (shots, cells, 3)."""
     moved_levels = np.abs(np.diff(layouts.astype(np.int16), axis=0)).mean(axis=2)
-    changes = np.median(moved_levels, axis=1) * (1 - (vectors[1:] * vectors[:-1]).sum(axis=1))
+    distances = np.maximum(1 - (vectors[1:] * vectors[:-1]).sum(axis=1), _LEAST_DISTANCE)
+    changes = np.median(moved_levels, axis=1) * distances
     starts_s, starts_take = [0.0], [True]
     for number, shot in enumerate(plan[1:], 1):
         is_cut = bool(changes[number - 1] > (_SAME_TAKE_CHANGE if shot.after_cut else _OTHER_TAKE_CHANGE))

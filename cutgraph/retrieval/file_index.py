@@ -47,9 +47,7 @@ class FileIndex:
         self._folder = store.file_dir(file.hash) / INDEX_KEY
         self._ranges: dict[int, Rows] = {}
         with suppress(InputError):
-            self.plan = StoredPlan.load(self._plan_path).shots
-        for first in self.missing_ranges():
-            self._load_range(first)
+            self._follow(StoredPlan.load(self._plan_path).shots)
 
     def missing_ranges(self) -> dict[int, list[PlannedShot]]:
         """The shots of each range that is still to do, by the number of its first shot."""
@@ -69,7 +67,7 @@ class FileIndex:
     def save_plan(self, shots: list[PlannedShot]) -> None:
         self._check_source()
         StoredPlan(shots=shots).save(self._plan_path)
-        self.plan = shots
+        self._follow(shots)
 
     def save_range(self, first: int, samples: Samples) -> None:
         self._check_source()
@@ -86,6 +84,11 @@ class FileIndex:
     def thumbnail(self, number: int) -> np.ndarray:
         with np.load(self._range_path(number - number % self._range_length)) as stored:
             return np.asarray(Image.open(BytesIO(stored[f"jpeg_{number}"].tobytes())))
+
+    def _follow(self, plan: list[PlannedShot]) -> None:
+        self.plan = plan
+        for first in self.missing_ranges():
+            self._load_range(first)
 
     def _load_range(self, first: int) -> None:
         with (
