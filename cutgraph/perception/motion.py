@@ -13,6 +13,7 @@ _TEXTURE_LEVELS = 12
 _FLAT_DEVIATION = 12  # added to a picture's deviation, so that noise in a flat one is not magnified
 _HALF_MOTION_SPEED = 0.15  # frame widths a second
 _FULL_SHAKE = 0.02  # frame widths that the camera strays from a smooth path
+_EYE_EVERY_FRAMES = 3
 _PEAK_RISE = 0.06
 
 
@@ -27,7 +28,7 @@ class Steps(NamedTuple):
     own_travel: np.ndarray
     """Travel that is not the camera's."""
     surprise: np.ndarray
-    """The change that movement does not explain, relative to the picture's contrast. About 0.5 at a cut."""
+    """The change that movement does not explain, relative to the picture's contrast. About 1 at a cut."""
     eye_x: np.ndarray
     eye_y: np.ndarray
 
@@ -52,12 +53,12 @@ def measure_steps(thumbnails: np.ndarray) -> Steps:
     central = np.exp(-((places - (0.5, 0.45)) ** 2).sum(axis=2) / 0.3)
     tracker = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     tracker.setFinestScale(0)
-    tracker.setPatchStride(6)
-    tracker.setGradientDescentIterations(6)
+    tracker.setPatchStride(7)
+    tracker.setGradientDescentIterations(5)
 
     rows = []
     before, grey_before = thumbnails[0], cv2.cvtColor(thumbnails[0], cv2.COLOR_RGB2GRAY)
-    for picture in thumbnails:
+    for index, picture in enumerate(thumbnails):
         raise_if_stopped()
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         flow = tracker.calc(grey, grey_before, None)  # type: ignore[call-overload]
@@ -74,7 +75,9 @@ def measure_steps(thumbnails: np.ndarray) -> Steps:
         own = np.hypot(moves[..., 0] - shift[0], moves[..., 1] - shift[1]) * textured
         agreement = np.count_nonzero(own[textured] < 0.3 * np.hypot(*shift) + 0.001) / max(count, own.size / 10)
         travel, own_travel = (np.sqrt(np.vdot(each, each) / own.size) for each in (moves, own))
-        rows.append((*shift, agreement, travel, own_travel, surprise, *_eye(picture, own, central, places)))
+        if index % _EYE_EVERY_FRAMES == 0 or surprise > 0.1:
+            eye = _eye(picture, own, central, places)
+        rows.append((*shift, agreement, travel, own_travel, surprise, *eye))
         before, grey_before = picture, grey
     return Steps(*np.array(rows).T)
 

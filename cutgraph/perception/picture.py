@@ -8,9 +8,7 @@ import numpy as np
 
 from cutgraph.timeline import Box
 
-MEASURED_SHORT_SIDE = 180
-"""Pictures are measured at this size, so that a measure means the same for every source."""
-
+_MEASURED_SHORT_SIDE = 162  # px; at one size, a measure means the same for every source
 _TILES = 4
 _BLUR_TAPS = 7
 _NOISE_STEP = 0.6  # grey levels between neighbours that compression alone explains
@@ -30,13 +28,13 @@ class PictureMeasures(NamedTuple):
 
 def measure_picture(image: np.ndarray) -> PictureMeasures:
     """Measure an RGB picture, less its black bars. Sharpness under about 0.25 is visible blur."""
-    image = shrunk(image, MEASURED_SHORT_SIDE)
+    image = _shrunk(image, _MEASURED_SHORT_SIDE)
     image = cropped(image, picture_area([image]))
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     return PictureMeasures(*exposure(grey), sharpness(grey), _colourfulness(image))
 
 
-def shrunk(image: np.ndarray, short_side: int) -> np.ndarray:
+def _shrunk(image: np.ndarray, short_side: int) -> np.ndarray:
     height, width = image.shape[:2]
     scale = short_side / min(height, width)
     if scale >= 1:
@@ -71,7 +69,7 @@ def sharpness(grey: np.ndarray) -> float:
         before, after = (cv2.resize(each * each, tiles, interpolation=cv2.INTER_AREA) for each in (steps, softened))
         loss = (before - after) / (before + _NOISE_STEP**2)
         losses.append(np.sort(loss, axis=None)[-_TILES:].mean())
-    return float(np.clip((min(losses) - 0.2) / 0.6, 0, 1))
+    return float(np.clip((min(losses) - 0.35) / 0.6, 0, 1))
 
 
 def _colourfulness(image: np.ndarray) -> float:

@@ -14,12 +14,14 @@ _BLANK_DEVIATION = 1.5
 
 _LEAST_SURPRISE = 0.025
 _SURE_SURPRISE = 0.3
+_CHAOS_SURPRISE = 0.6  # in movement this wild a cut could hide
 _FLASH_S = 0.25
 
 _FADE_RATE = 0.25  # change of log contrast a second
 _FADE_DEPTH = 0.6
 _CLIPPED_FADE_DEPTH = 0.2  # for a fade of which the window shows only a part
 _DISSOLVE_HALF_LENGTHS_S = (0.15, 0.3, 0.6, 1.2)
+_DISSOLVE_MISFIT = 0.12  # a wipe gives 0.25, and movement more
 _DISSOLVE_MARGIN_S = 0.12
 
 
@@ -30,7 +32,7 @@ class Transitions(NamedTuple):
     jolts: np.ndarray
     """The frame follows a sudden change: a cut, or either edge of a flash."""
     between: np.ndarray
-    """The frame is blank, or part of a flash, a fade or a dissolve."""
+    """The frame is blank, or part of a flash, a fade, a dissolve or a whip of movement."""
 
 
 def find_transitions(thumbnails: np.ndarray, times_s: np.ndarray, surprise: np.ndarray) -> Transitions:
@@ -45,7 +47,7 @@ def find_transitions(thumbnails: np.ndarray, times_s: np.ndarray, surprise: np.n
     pieces = np.cumsum(jolts)
     fades = _fades(greys, times_s, pieces)
     dissolves = _dissolves(greys, times_s, pieces)
-    between = blank | flashes | fades | dissolves
+    between = blank | flashes | fades | dissolves | ((surprise > _CHAOS_SURPRISE) & ~jolts)
 
     for first, past in runs(between):
         is_inner = first > 0 and past < len(between)
@@ -109,27 +111,38 @@ def _fades(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.nda
 
 
 def _dissolves(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:
-    """Frames that are an even blend of two unlike frames, one before and one after, and have weaker edges than both."""
-    edges = np.concatenate([np.diff(greys, axis=axis).reshape(len(greys), -1) for axis in (1, 2)], axis=1)
-    energy = np.einsum("ij,ij->i", edges, edges) + edges.shape[1]
+    """Runs whose middle has weaker edges than its ends would lead one to expect, and is a blend of the two."""
+    energy = (_edges(greys) ** 2).mean(axis=1) + 1
+    soft = np.array([cv2.GaussianBlur(grey, (0, 0), 1.5) for grey in greys])  # forgives some movement in both shots
     dissolves = np.zeros(len(greys), dtype=bool)
     for half_length_s in _DISSOLVE_HALF_LENGTHS_S:
         raise_if_stopped()
         firsts, lasts = within(times_s, half_length_s, pieces)
         for index in np.flatnonzero(energy < 0.36 * (energy[firsts] + energy[lasts])):
             first, last = firsts[index], lasts[index]
-            change = greys[last] - greys[first]
-            size = np.vdot(change, change)
-            misfit = greys[index] - greys[first] - change / 2
-            if dissolves[index] or size < 100 * change.size or np.vdot(misfit, misfit) > 0.1 * size:
+            if dissolves[index] or not _is_even_blend(soft[[first, index, last]]):
                 continue
-            if _correlation(edges[first], edges[last]) < 0.4:
-                progress = np.tensordot(greys[first : last + 1] - greys[first], change) / size
-                begins_s = times_s[first + np.flatnonzero(progress[: index - first + 1] < 0.1)[-1]]
-                ends_s = times_s[index + np.flatnonzero(progress[index - first :] > 0.9)[0]]
-                margin_s = _DISSOLVE_MARGIN_S + (ends_s - begins_s) / 5
-                dissolves |= (times_s > begins_s - margin_s) & (times_s < ends_s + margin_s) & (pieces == pieces[index])
+            change = soft[last] - soft[first]
+            progress = np.tensordot(soft[first : last + 1] - soft[first], change) / np.vdot(change, change)
+            begins_s = times_s[first + np.flatnonzero(progress[: index - first + 1] < 0.1)[-1]]
+            ends_s = times_s[index + np.flatnonzero(progress[index - first :] > 0.9)[0]]
+            margin_s = _DISSOLVE_MARGIN_S + (ends_s - begins_s) / 5
+            dissolves |= (times_s > begins_s - margin_s) & (times_s < ends_s + margin_s) & (pieces == pieces[index])
     return dissolves
+
+
+def _is_even_blend(three: np.ndarray) -> bool:
+    """Whether the middle picture is half of the first and half of the last, and those two share no backdrop."""
+    change, misfit = three[2] - three[0], three[1] - (three[0] + three[2]) / 2
+    if np.mean(change**2) < 100 or np.mean(misfit**2) > _DISSOLVE_MISFIT * np.mean(change**2):
+        return False
+    first, middle, last = _edges(three)
+    weaker, stronger = sorted((first, last), key=lambda edges: float(edges @ edges))
+    return bool(middle @ stronger > 0.15 * stronger @ stronger and stronger @ weaker < 0.5 * weaker @ weaker)
+
+
+def _edges(greys: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.diff(greys, axis=axis).reshape(len(greys), -1) for axis in (1, 2)], axis=1)
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:

@@ -25,7 +25,7 @@ WINDOW_KEY = "window-1"
 LONGEST_WINDOW_S = 600.0
 STILL_WIDTH = 400
 _STILL_EVERY_S = 0.5
-_SHARPNESS_EVERY_S = 0.12
+_SHARPNESS_EVERY_S = 0.16
 _THUMBNAIL_PIXELS = 96 * 54
 _BLURRED_BELOW = 0.15
 _SHAKY_ABOVE = 0.6
@@ -127,8 +127,9 @@ class _FrameNotes:
 
     def __init__(self, info: MediaInfo) -> None:
         shape = float(np.clip(info.width / info.height, 1 / 4, 4))
-        self._thumbnail_size = _size(shape, (_THUMBNAIL_PIXELS / shape) ** 0.5)
-        self._measured_size = _size(shape, picture.MEASURED_SHORT_SIDE / min(shape, 1))
+        width, height = (2 * round((_THUMBNAIL_PIXELS * ratio) ** 0.5 / 2) for ratio in (shape, 1 / shape))
+        self._thumbnail_size = width, height
+        self._measured_size = 3 * width, 3 * height  # a whole factor shrinks fastest
         self._still_size = STILL_WIDTH, round(STILL_WIDTH / shape)
         self.times_s: list[float] = []
         self.thumbnails: list[np.ndarray] = []
@@ -154,10 +155,6 @@ class _FrameNotes:
     def still(self, frame: Frame) -> Still:
         image = cv2.cvtColor(frame.rgb(*self._still_size), cv2.COLOR_RGB2BGR)
         return Still(frame.time_s, cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes())
-
-
-def _size(shape: float, height: float) -> tuple[int, int]:
-    return 2 * round(height * shape / 2), 2 * round(height / 2)
 
 
 def _window(notes: _FrameNotes, reader: FrameReader, start_s: float, end_s: float, *, is_photo: bool) -> Window:
