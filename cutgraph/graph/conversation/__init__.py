@@ -1,0 +1,1 @@
+"""The assistant: a manager and two specialists who edit and generate video from a conversation."""
