@@ -68,22 +68,28 @@ class Decoder:
         """The picture on screen at each ascending moment."""
         schedule = Schedule(self.track)
         wanted: deque[int] = deque()
-        latest: Decoded | None = None
+        ready: deque[Decoded] = deque()
 
-        def answer(pictures: Iterable[Decoded]) -> Iterator[Decoded]:
-            nonlocal latest
+        def answer(*, drained: bool = False) -> Iterator[Decoded]:
+            while wanted and ready:
+                while len(ready) > 1 and ready[1][0] <= wanted[0]:
+                    ready.popleft()
+                # Once the decoder is drained, a frame lost to damage leaves the one before it on screen.
+                if ready[-1][0] < wanted[0] and not drained:
+                    return
+                wanted.popleft()
+                yield ready[0]
+
+        def collect(pictures: Iterable[Decoded]) -> Iterator[Decoded]:
+            yield from answer()
             for picture in pictures:
-                while wanted and wanted[0] <= picture[0]:
-                    yield latest if wanted.popleft() < picture[0] and latest else picture
-                latest = picture
+                if not ready or picture[0] > ready[-1][0]:
+                    ready.append(picture)
+                    yield from answer()
 
         def finish_run() -> Iterator[Decoded]:
-            yield from answer(self._drain())
-            while wanted:  # frames lost to damage: the last good one stays on screen
-                if latest is None:
-                    raise InputError(f"{self.track.path}: damaged at {self.track.seconds(wanted[0]):.1f} s.")
-                wanted.popleft()
-                yield latest
+            yield from collect(self._drain())
+            yield from answer(drained=True)
 
         self._reset()
         for pts in moments_pts:
@@ -94,9 +100,10 @@ class Decoder:
             if step.restarts:
                 yield from finish_run()
             wanted.append(step.frame_pts)
-            yield from answer([latest] if latest else [])
-            yield from answer(self._decode(step.feeds))
+            yield from collect(self._decode(step.feeds))
         yield from finish_run()
+        if wanted:
+            raise InputError(f"{self.track.path}: damaged at {self.track.seconds(wanted[0]):.1f} s.")
 
     def pictures_between(self, start_pts: int, end_pts: int) -> Iterator[Decoded]:
         """The picture on screen at the start, and every later one that shows up to the end."""

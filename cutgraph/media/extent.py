@@ -1,22 +1,17 @@
 """How long a file really is, measured from its packets, since headers may be missing, wrong or outlive the data."""
 
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Discard
 
 from cutgraph.errors import InputError
-from cutgraph.media.container import first_bytes, read_packets
-from cutgraph.media.limits import check_duration
+from cutgraph.media.container import read_packets
 from cutgraph.media.packets import VideoTrack, shown_at
-from cutgraph.stop import raise_if_stopped
 
 _PACKETS_FOR_RATE = 1000
-_UNKNOWN_RIFF_SIZE = 0x7FFF0000  # programs that write to a pipe put a size at least this large in the header
 _FALLBACK_FPS = 25.0
 
 
@@ -58,47 +53,10 @@ def audio_duration_s(path: Path, stream: av.AudioStream) -> float:
     counts_samples = stream.container.format.name == "flac" or (
         stream.container.format.name == "mp3" and stream.start_time
     )
-    if counts_samples:
-        _check_reaches(path, measured_s, declared_s)
+    if counts_samples and declared_s - measured_s > max(0.5, 0.03 * declared_s):
+        raise InputError(f"{path}: truncated: it ends at {measured_s:.1f} of {declared_s:.1f} seconds.")
     # The header leaves out the encoder's padding, so it is the more exact when it is honest.
     return declared_s if declared_s and abs(declared_s - measured_s) < 0.2 else measured_s
-
-
-def check_whole(path: Path, container: InputContainer) -> None:
-    """Refuse a file that ends before its own header or index says that it should."""
-    check_duration(path, (container.duration or 0) / av.time_base)
-    size = path.stat().st_size
-    head = first_bytes(path, 8)
-    promised = int.from_bytes(head[4:], "little") if head.startswith(b"RIFF") else 0
-    promised = promised if promised < _UNKNOWN_RIFF_SIZE else 0
-    if container.format.name.startswith("mov"):
-        indexes = [stream.index_entries for stream in container.streams if stream.type in ("video", "audio")]
-        last_entries = [index[len(index) - 1] for index in indexes if len(index)]
-        promised = max((entry.pos + entry.size for entry in last_entries), default=0)
-    if promised > size:
-        raise InputError(f"{path}: truncated: it has {size:,} of at least {promised:,} bytes.")
-
-
-def check_ends_on_time(path: Path, container: InputContainer) -> None:
-    """The same for containers that promise a duration but no size. It moves the container to its end."""
-    declared_s = _declared_end_s(container)
-    if declared_s is None or container.format.name not in ("matroska,webm", "flv", "mxf"):
-        return
-    for stream in container.streams:
-        stream.discard = Discard.default
-    end_s = 0.0
-    with suppress(av.FFmpegError):
-        container.seek(round(declared_s * av.time_base))
-        for packet in container.demux():
-            raise_if_stopped()
-            if packet.pts is not None:
-                end_s = max(end_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-    _check_reaches(path, end_s, (container.duration or 0) / av.time_base)
-
-
-def _check_reaches(path: Path, measured_s: float, declared_s: float) -> None:
-    if declared_s - measured_s > max(0.5, 0.03 * declared_s):
-        raise InputError(f"{path}: truncated: it ends at {measured_s:.1f} of {declared_s:.1f} seconds.")
 
 
 def _declared_end_s(container: InputContainer) -> float | None:

@@ -1,7 +1,7 @@
 """A video stream's packets on the file's clock: where it starts, how to reach a time, and what it holds."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class VideoTrack:
         self.stream = stream
         self.tick_s = float(stream.time_base or 1)
         self._unmoved = True
-        self._rest = self._read()
+        self._rest = self._from_keyframe(read_packets(stream))
         self._head = self._read_head()
         self._first_key = self._head[0]
         # An edit list hides packets, and frames that lean on a keyframe before the file's first never show.
@@ -66,7 +66,7 @@ class VideoTrack:
         step_back = 0
         while True:
             position = max(start, pts - step_back)
-            packets = self._read_after_seek(position)
+            packets = self._read_after_seek(position, at_start=position == start)
             key = next(packets, None)
             if key is not None and (shown_at(key) <= pts or position == start):
                 return chain([key], packets)
@@ -91,8 +91,9 @@ class VideoTrack:
 
     @property
     def has_unordered_times(self) -> bool:
-        """AVI and ASF store no showing times, so with B-frames a packet's time may be a neighbour's."""
-        return self.container.format.name in ("avi", "asf") and bool(self.stream.codec_context.has_b_frames)
+        """AVI and ASF store no showing times. With H.264's B-frames, FFmpeg's guess may be a neighbour's time."""
+        codec = self.stream.codec_context
+        return self.container.format.name in ("avi", "asf") and codec.name in ("h264", "hevc") and codec.has_b_frames
 
     def table(self) -> PacketTable:
         # An index holds decoding times. They give showing times only when frames are stored in the order shown.
@@ -119,16 +120,21 @@ class VideoTrack:
             raise InputError(f"{self.path}: truncated or damaged: it has no picture that can be shown.")
         return head
 
-    def _read_after_seek(self, position: int) -> Iterator[av.Packet]:
+    def _read_after_seek(self, position: int, *, at_start: bool) -> Iterator[av.Packet]:
         try:
             self.container.seek(position, stream=self.stream)
         except av.FFmpegError:
             return iter([])
-        return self._read()
+        packets = read_packets(self.stream)
+        if self.container.format.name == "mpeg" and not at_start:
+            # A program stream lands inside a frame, and its times are wrong until the next stamped packet.
+            packets = dropwhile(lambda packet: packet.pos is None, islice(packets, 2, None))
+        return self._from_keyframe(packets)
 
-    def _read(self) -> Iterator[av.Packet]:
+    @staticmethod
+    def _from_keyframe(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
         previous = 0
-        for packet in dropwhile(lambda packet: not packet.is_keyframe, read_packets(self.stream)):
+        for packet in dropwhile(lambda packet: not packet.is_keyframe, packets):
             if packet.pts is None:
                 packet.pts = previous + 1 if packet.dts is None else packet.dts
             previous = packet.pts

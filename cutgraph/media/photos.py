@@ -27,7 +27,7 @@ def describe_photo(file: Path) -> tuple[int, int, str | None]:
     with _opened(file) as photo:
         width, height = photo.size
         photo.draft(None, (1, 1))
-        if photo.format != "HEIF":  # libheif checks the file's extents when it opens, and is slow to decode
+        if photo.format != "HEIF":  # slow to decode, and its header says how long it should be
             photo.load()
         exif = photo.getexif()
         if photo.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS:

@@ -5,15 +5,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+import av
 from av.container import InputContainer
 from pydantic import BaseModel
 
 from cutgraph.errors import InputError
 from cutgraph.media.container import audio_stream, is_photo, local_file, open_container, video_stream
 from cutgraph.media.decoder import Decoder
-from cutgraph.media.extent import audio_duration_s, check_ends_on_time, check_whole, video_extent
+from cutgraph.media.extent import audio_duration_s, video_extent
 from cutgraph.media.limits import MAX_FILES, check_duration, check_video_size
 from cutgraph.media.orientation import Orientation
+from cutgraph.media.truncation import check_not_truncated
 
 OUTPUT_MARK = "Made with cutgraph"
 """The container comment of every montage, by which a folder's earlier outputs are known."""
@@ -42,15 +44,15 @@ def probe(path: Path) -> MediaInfo:
 
 @lru_cache(MAX_FILES)
 def _probe(file: Path, version: tuple[int, ...]) -> MediaInfo:
+    check_not_truncated(file)
     if is_photo(file):
         from cutgraph.media.photos import describe_photo
 
         width, height, taken_at = describe_photo(file)
         return MediaInfo(kind="photo", width=width, height=height, recorded_at=taken_at)
     with open_container(file) as container:
-        check_whole(file, container)
+        check_duration(file, (container.duration or 0) / av.time_base)
         info = _describe_video(file, container) if video_stream(container) else _describe_song(file, container)
-        check_ends_on_time(file, container)
     check_duration(file, info.duration_s)
     return info
 

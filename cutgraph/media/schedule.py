@@ -56,8 +56,8 @@ class Schedule:
         jumps = bool(keys) and keys[-1] > 0
         if jumps:
             del self._waiting[: keys[-1]]
-        count = next((i + 1 for i, packet in enumerate(self._waiting) if packet.pts == target), 0)
-        count += self._overrun if count else 0
+        needed = sorted(self._candidates)[: 1 + self._overrun]
+        count = max((i + 1 for i, packet in enumerate(self._waiting) if packet.pts in needed), default=0)
         packets, self._waiting = self._waiting[:count], self._waiting[count:]
         return Step(jumps, [Feed(one, not self._overrun and shown_at(one) < target) for one in packets], target)
 

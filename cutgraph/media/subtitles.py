@@ -16,12 +16,14 @@ from cutgraph.media.packets import VideoTrack
 
 SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp932", "cp1252", "cp1251"]
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^<>]+)>")
+_VTT_CUE = re.compile(r"^\d[\d:.,]+ *-->.*(?:\n.+)*", re.MULTILINE)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{\\[^{}]*\}")
 _SOUND_NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|【[^【】]*】|[♪♫]")
 _SPEAKER = re.compile(
     r"(?:\[(?P<bracketed>[A-Z][\w.' -]{0,24})\]:?\s+(?=\w)"
-    r"|(?P<latin>[^\W\d_][\w.'-]*(?: [\w.'#-]+){0,2}):\s+"
+    r"|(?P<latin>[^\W\d_][\w.'-]*(?: [\w.'#-]+){0,2})(?: \([^()]*\))?:\s+"
     r"|(?P<chinese>[一-鿿·]{1,5})[：:]\s*)"
 )
 
@@ -51,12 +53,16 @@ def read_subtitles(path: Path) -> list[Line]:
     file = local_file(Path(path))
     if file.stat().st_size > MAX_SUBTITLE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_SUBTITLE_BYTES >> 20} MB for subtitles.")
-    text = str(charset_normalizer.from_bytes(first_bytes(file, MAX_SUBTITLE_BYTES)).best() or "")
+    file_bytes = first_bytes(file, MAX_SUBTITLE_BYTES)
+    text = str(charset_normalizer.from_bytes(file_bytes, cp_isolation=_ENCODINGS).best() or "")
     rows = text.splitlines()
     if any(len(row) > MAX_SUBTITLE_LINE_CHARS for row in rows):
         raise InputError(f"{path}: has a line longer than the limit of {MAX_SUBTITLE_LINE_CHARS} characters.")
+    text = "\n".join(row.strip() for row in rows).lstrip("\ufeff\n")
+    if text.startswith("WEBVTT"):  # pysubs2 would add notes and cue names to the text of the cue before
+        text = "\n\n".join(["WEBVTT", *_VTT_CUE.findall(text)])
     try:
-        events = pysubs2.SSAFile.from_string("\n".join(rows) + "\n", keep_unknown_html_tags=True)
+        events = pysubs2.SSAFile.from_string(text, keep_unknown_html_tags=True)
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
         raise InputError(f"{path}: not SRT, WebVTT or ASS subtitles.") from error
     spoken = [event for event in events if not event.is_comment and not event.is_drawing]

@@ -67,6 +67,6 @@ def _recogniser(settings: Settings, careful: bool) -> Callable[[Block], Iterable
         from cutgraph.perception.speech_whisper import recognise, whisper_model
 
         model = whisper_model(CAREFUL_MODEL if careful else QUICK_MODEL, settings.models_dir)
-        return recognise(model, block, beam_size=5 if careful else 1)
+        return recognise(model, block, beam_size=5)
 
     return locally

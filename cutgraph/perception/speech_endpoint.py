@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
-import numpy as np
 import httpx
+import numpy as np
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from cutgraph.errors import ModelError

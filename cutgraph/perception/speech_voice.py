@@ -8,14 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from cutgraph.media.audio import read_audio
+from cutgraph.stop import raise_if_stopped
 
 RATE_HZ = 16_000
-LONGEST_UTTERANCE_S = 28
-MARGIN_S = 0.3
+MARGIN_S = 0.4
 """Sound kept on each side of a voiced range, since detection is late on soft starts and early on soft ends."""
 
 _BLOCK_S = 300
-_QUIET_PEAK = 0.01
+_STEP_SAMPLES = 512
+_STEP_S = _STEP_SAMPLES / RATE_HZ
+_WINDOW_STEPS = 128
+_WORKING_PEAK, _QUIETEST_PEAK = 0.5, 0.02
+_POSSIBLE, _SURE = 0.2, 0.5
+_SHORTEST_VOICE_S = 0.25
+_SHORTEST_PAUSE_S = 0.6
+_LONGEST_UTTERANCE_S = 28
 Range = tuple[float, float]
 
 
@@ -57,17 +64,43 @@ def blocks_of_sound(path: Path, start_s: float, end_s: float) -> Iterator[Block]
 
 
 def _voiced(samples: np.ndarray) -> list[Range]:
-    peak = float(np.abs(samples).max(initial=0))
-    if not peak:
+    """Stretches that may be a voice throughout, and surely are one for a moment."""
+    if len(samples) < _STEP_SAMPLES or not samples.any():
         return []
-    from faster_whisper.vad import VadOptions, get_speech_timestamps
+    chances = _voice_chances(samples)
+    possible = np.flatnonzero(chances > _POSSIBLE)
+    runs = np.split(possible, np.flatnonzero(np.diff(possible) > _SHORTEST_PAUSE_S / _STEP_S) + 1)
+    sure = [run for run in runs if np.count_nonzero(chances[run] > _SURE) * _STEP_S >= _SHORTEST_VOICE_S]
+    parts = [part for run in sure for part in _short_enough(chances, int(run[0]), int(run[-1]) + 1)]
+    return [(first * _STEP_S, last * _STEP_S) for first, last in parts]
 
-    options = VadOptions(
-        threshold=0.4,
-        min_speech_duration_ms=200,
-        min_silence_duration_ms=500,
-        max_speech_duration_s=LONGEST_UTTERANCE_S,
-        speech_pad_ms=0,
-    )
-    found = get_speech_timestamps(samples / max(peak, _QUIET_PEAK), options)
-    return [(one["start"] / RATE_HZ, one["end"] / RATE_HZ) for one in found]
+
+def _voice_chances(samples: np.ndarray) -> np.ndarray:
+    """Silero's probability of a voice in each step.
+
+    The detector goes deaf under sustained music, so it starts afresh every few seconds. A second pass, half a
+    window later, mends the joins wherever the first heard anything.
+    """
+    from faster_whisper.vad import get_vad_model
+
+    steps = samples[: len(samples) // _STEP_SAMPLES * _STEP_SAMPLES].reshape(-1, _STEP_SAMPLES)
+    chances = np.zeros(len(steps))
+    for offset in (0, _WINDOW_STEPS // 2):
+        for first in range(offset, len(steps), _WINDOW_STEPS):
+            raise_if_stopped()
+            window = slice(first, first + _WINDOW_STEPS)
+            if not offset or chances[window].max() > _POSSIBLE:
+                sound = steps[window].ravel()
+                levelled = sound * (_WORKING_PEAK / max(float(np.abs(sound).max()), _QUIETEST_PEAK))
+                chances[window] = np.maximum(chances[window], get_vad_model()(levelled).ravel())
+    return chances
+
+
+def _short_enough(chances: np.ndarray, first: int, last: int) -> Iterator[tuple[int, int]]:
+    """Split unbroken talk at its faintest moments."""
+    longest = int(_LONGEST_UTTERANCE_S / _STEP_S)
+    while last - first > longest:
+        split = first + longest // 2 + int(chances[first + longest // 2 : first + longest].argmin())
+        yield first, split
+        first = split
+    yield first, last
