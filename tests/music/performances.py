@@ -36,6 +36,11 @@ STYLES = {
         "bass": dict.fromkeys(range(4), 0.3),
         "stab": {0: 0.1, 5 / 3: 0.12},
     },
+    "boogie": {
+        "bass": {beat + late: 0.2 + 0.2 * late for beat in range(4) for late in (0, 2 / 3)},
+        "stab": dict.fromkeys(np.arange(4) + 2 / 3, 0.2),
+        "chord": {0: 0.15},
+    },
     "shuffle": {
         "kick": {0: 1, 5 / 3: 0.6, 2: 1},
         "snare": {1: 0.8, 3: 0.8},

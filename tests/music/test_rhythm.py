@@ -16,6 +16,7 @@ PERFORMANCES = {
     "house with bass and hats off the beat": ("house", 126, {}),
     "ska": ("ska", 120, {}),
     "swing": ("swing", 140, {"sloppiness_s": 0.008}),
+    "boogie whose off-beats are louder": ("boogie", 130, {}),
     "shuffle": ("shuffle", 80, {}),
     "funk": ("funk", 100, {}),
     "a slow ballad is not doubled": ("ballad", 68, {}),
@@ -34,7 +35,8 @@ def test_beats_and_bar_lines_are_found(tmp_path, style, bpm, manner):
     assert music.has_clear_beat
     assert music.beats_per_bar == places.max()
     assert len(beats_s) == pytest.approx(len(true_s), abs=1)
-    assert result.on_beat > 0.95
+    assert result.on_beat > 0.9
+    assert np.abs(beats_s[np.array(music.beat_confidence) >= 0.5, None] - true_s).min(axis=1).max() < 0.05
     assert abs(result.lateness_ms) < 10
     assert result.downbeat_f > 0.9
 

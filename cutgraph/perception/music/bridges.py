@@ -6,6 +6,7 @@ import numpy as np
 
 DOUBTFUL = 0.5
 ANCHOR_BEATS = 12  # sure beats in a row that may be counted on from
+SHORTEST_CLICK_TRACK_BEATS = 32  # a live player can be as steady for fewer
 LONGEST_ANCHOR_BEATS = 64
 STEADY_WITHIN_S = 0.005
 IN_STEP_WITHIN_BEATS = 0.1
@@ -43,6 +44,8 @@ def _counted_between(before_s: np.ndarray, after_s: np.ndarray) -> np.ndarray | 
 
 def _counted_on(anchor_s: np.ndarray, until_s: float) -> np.ndarray | None:
     """Even beats that continue an anchor, forwards or backwards in time, if it is as steady as a click track."""
+    if len(anchor_s) < SHORTEST_CLICK_TRACK_BEATS:
+        return None
     anchor_s = anchor_s[-LONGEST_ANCHOR_BEATS:]
     places = np.arange(1 - len(anchor_s), 1)
     step_s, edge_s = np.polyfit(places, anchor_s, 1)

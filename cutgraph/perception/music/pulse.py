@@ -5,7 +5,9 @@ import numpy as np
 from cutgraph import stop
 from cutgraph.perception.music.series import moving_mean, ramp
 from cutgraph.perception.music.spectrum import BASS, BODY, FRAME_RATE_HZ, MIDDLE, Spectrum, standing_out, strength_at
-from cutgraph.perception.music.tempo import TempoCurve
+from cutgraph.perception.music.tempo import STRAIGHT, TempoCurve
+
+SWUNG_OFF_BEAT_WEIGHT = 0.7
 
 # Costs are in the units of `onset_salience`, where a clear beat earns about 1.
 WOBBLE_COST = 12.0  # for each unit of log ratio between one interval and the next
@@ -22,10 +24,11 @@ def onset_salience(spectrum: Spectrum) -> np.ndarray:
     return np.convolve(struck, [0.25, 0.5, 0.25], mode="same") / 3
 
 
-def track_ticks(salience: np.ndarray, period: np.ndarray) -> np.ndarray:
+def track_ticks(salience: np.ndarray, period: np.ndarray, off_beat_lead: float) -> np.ndarray:
     """Ticks at every half beat, in seconds. The search's state is a beat's frame and the interval that led to it.
 
     A beat and the off-beat before it earn alike, so accents that move between them cannot drag the chain along.
+    In swing only the true beat has its off-beat close before it, which settles the phase however loud that is.
     """
     intervals = np.arange(int(0.9 * period.min()), int(1.25 * period.max()) + 1)
     # A steady tempo that is no whole number of frames alternates between two intervals, so that is nearly free.
@@ -34,14 +37,14 @@ def track_ticks(salience: np.ndarray, period: np.ndarray) -> np.ndarray:
     shortest, longest, columns = intervals[0], intervals[-1], np.arange(len(intervals))
     # Rows are shifted by `longest`, so that a chain may begin anywhere before the first frame.
     onward = np.zeros((longest + len(salience), len(intervals)), dtype=np.float32)
-    shifted = np.pad(salience, (longest, 1))
-    halfway = np.stack([shifted[:-1], (shifted[:-1] + shifted[1:]) / 2], axis=1)  # at, and just after, each frame
+    off_beats = np.pad(salience, (longest, 0)) * (1 if off_beat_lead == STRAIGHT else SWUNG_OFF_BEAT_WEIGHT)
+    leads = np.round(intervals * off_beat_lead).astype(int)
     came_by = np.zeros((len(salience), len(intervals)), dtype=np.uint8)
     for first in range(0, len(salience), shortest):
         stop.raise_if_stopped()
         frames = np.arange(first, min(first + shortest, len(salience)))
         stray = np.minimum(STRAY_COST * np.log(intervals / period[frames, None]) ** 2, MOST_STRAY_COST)
-        struck = salience[frames, None] + halfway[longest + frames[:, None] - (intervals + 1) // 2, intervals % 2]
+        struck = salience[frames, None] + off_beats[longest + frames[:, None] - leads]
         # Weighing by the interval keeps a faster chain from winning merely by having more beats.
         earned = (struck - stray) * intervals / period[frames, None]
         arrived = onward[longest + frames[:, None] - intervals, columns] + earned.astype(np.float32)

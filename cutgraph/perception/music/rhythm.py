@@ -41,7 +41,7 @@ def hear_rhythm(samples: np.ndarray, spectrum: Spectrum) -> Rhythm:
     salience, tempo = onset_salience(spectrum), follow_tempo(spectrum)
     # The ticks are as fine as the music's own, or the chain could settle on the notes between them.
     halvings = 2 if tempo.has_sixteenths else 1
-    beats_s = track_ticks(salience, tempo.period / halvings)
+    beats_s = track_ticks(salience, tempo.period / halvings, tempo.off_beat_lead)
     if len(beats_s) < FEWEST_BEATS * 2**halvings:
         return _on_onsets(samples, spectrum, salience)
     for _ in range(halvings):

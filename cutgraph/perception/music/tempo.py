@@ -15,6 +15,7 @@ SPREAD_OCTAVES = 0.9
 WINDOW = 8 * FRAME_RATE_HZ
 STEP = FRAME_RATE_HZ
 TRIPLE_DISCOUNT = 0.9  # threes are rarer than twos
+STRAIGHT, SWING_LEADS = 1 / 2, (2 / 5, 1 / 3)
 AUDIBLE_CORRELATION = 0.025
 DRIFT_COST = 4.5  # for each unit of log tempo
 JUMP_COST = 1.4  # the most that any change costs
@@ -27,6 +28,7 @@ class TempoCurve:
     period: np.ndarray
     clarity: np.ndarray
     has_sixteenths: bool  # a slow beat that is divided in four
+    off_beat_lead: float  # how far before a beat its off-beat falls, in beats
 
 
 def follow_tempo(spectrum: Spectrum) -> TempoCurve:
@@ -37,11 +39,18 @@ def follow_tempo(spectrum: Spectrum) -> TempoCurve:
     path = best_path(support * prior, np.minimum(DRIFT_COST * change, JUMP_COST))
     frames, steps = np.arange(len(spectrum)), np.arange(len(path))
     periods = _at_one_level(PERIODS[path])
-    divided = min(correlations[steps, np.round(periods / parts).astype(int)].mean() for parts in (2, 4))
+
+    def repeats_after(*beats: float) -> float:
+        return float(np.mean([correlations[steps, np.round(periods * part).astype(int)] for part in beats]))
+
+    swing_lead = max(SWING_LEADS, key=lambda lead: repeats_after(lead, 1 - lead))
+    is_swung = repeats_after(swing_lead, 1 - swing_lead) > max(repeats_after(1 / 2), 0) + AUDIBLE_CORRELATION / 2
+    in_four = not is_swung and min(repeats_after(1 / 2), repeats_after(1 / 4)) > AUDIBLE_CORRELATION
     return TempoCurve(
         period=periods[np.minimum((frames + STEP // 2) // STEP, steps[-1])],
         clarity=np.interp(frames, steps * STEP, support[steps, path]),
-        has_sixteenths=bool(np.median(TEMPI_BPM[path]) < LIKELIEST_BPM and divided > AUDIBLE_CORRELATION),
+        has_sixteenths=in_four and bool(np.median(TEMPI_BPM[path]) < LIKELIEST_BPM),
+        off_beat_lead=swing_lead if is_swung else STRAIGHT,
     )
 
 
