@@ -9,7 +9,8 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from cutgraph.errors import ModelError
+from cutgraph.errors import ModelError, StoppedError
+from cutgraph.remote import stoppable
 from cutgraph.stop import raise_if_stopped
 
 _LOCK_POLL_S = 0.2
@@ -40,7 +41,9 @@ def model_folder(name: str, patterns: Sequence[str], models_dir: Path | None) ->
             return folder
     advice = "Check the connection, or name a folder that holds it with CUTGRAPH_MODELS_DIR."
     try:
-        folder = Path(snapshot_download(name, allow_patterns=list(patterns)))
+        folder = Path(stoppable(lambda: snapshot_download(name, allow_patterns=list(patterns))))
+    except StoppedError:
+        raise
     except Exception as error:  # the hub passes on the errors of whichever HTTP client its version uses
         raise ModelError(f"Cannot download the model {name} ({type(error).__name__}). {advice}") from error
     if missing := lacking(folder):
@@ -51,12 +54,19 @@ def model_folder(name: str, patterns: Sequence[str], models_dir: Path | None) ->
 def compiled_folder(key: str, build: Callable[[Path], object]) -> Path:
     """The cached folder for `key`. If missing, one process has `build` fill a scratch folder while others wait."""
     folder = platformdirs.user_cache_path("cutgraph") / "models" / key
-    if folder.is_dir():
-        return folder
+    if not folder.is_dir():
+        try:
+            _build_once(folder, build)
+        except OSError as error:
+            raise ModelError(f"{folder}: cannot compile the model there: {error.strerror or error}.") from error
+    return folder
+
+
+def _build_once(folder: Path, build: Callable[[Path], object]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with _holding(filelock.FileLock(folder.with_name(f".{key}.lock"))):
+    with _holding(filelock.FileLock(folder.with_name(f".{folder.name}.lock"))):
         if not folder.is_dir():
-            scratch = folder.with_name(f".{key}.partial")
+            scratch = folder.with_name(f".{folder.name}.partial")
             shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
             scratch.mkdir()
             try:
@@ -65,7 +75,6 @@ def compiled_folder(key: str, build: Callable[[Path], object]) -> Path:
                 scratch.rename(folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-    return folder
 
 
 @contextmanager

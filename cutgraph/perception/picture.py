@@ -18,7 +18,7 @@ _PICTURE_EDGE_STEP = 10
 
 
 class PictureMeasures(NamedTuple):
-    """Each from 0 to 1. A well-made picture has about 0.45, 0.5, over 0.5 and 0.4."""
+    """Each from 0 to 1. A well-made picture has about 0.45, 0.5, 0.7 and 0.45."""
 
     brightness: float
     contrast: float

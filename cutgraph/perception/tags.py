@@ -118,8 +118,9 @@ class Tagger:
         match = np.reshape(vectors, (-1, DIMENSIONS)) @ query
         noun = re.sub(r"^(an?|the|any|some) ", "", text.strip().lower())
         for words, members in labels.KINDS.items():
-            if noun in words:  # the best of many tries is a little high by chance alone
-                match = np.maximum(match, _closest_of(members, cosines["entities"]) - 0.008)
+            if noun in words:  # a dog looks a little like a baby, so a better-fitting actor counts against a member
+                member, actor = (_closest_of(each, cosines["entities"]) for each in (members, labels.ACTORS))
+                match = np.maximum(match, member - (actor - member) - 0.008)
         return _chance(match - _match_level(cosines))
 
     def _cosines(self, vectors: np.ndarray) -> dict[str, np.ndarray]:

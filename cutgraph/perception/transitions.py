@@ -21,7 +21,7 @@ _FADE_RATE = 0.25  # change of log contrast a second
 _FADE_DEPTH = 0.6
 _CLIPPED_FADE_DEPTH = 0.2  # for a fade of which the window shows only a part
 _DISSOLVE_HALF_LENGTHS_S = (0.15, 0.3, 0.6, 1.2)
-_DISSOLVE_MISFIT = 0.12  # a wipe gives 0.25, and movement more
+_DISSOLVE_MISFIT = 0.14  # a wipe gives 0.25, and movement more
 _DISSOLVE_MARGIN_S = 0.12
 
 
@@ -112,13 +112,14 @@ def _fades(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.nda
 
 def _dissolves(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """Runs whose middle has weaker edges than its ends would lead one to expect, and is a blend of the two."""
-    energy = (_edges(greys) ** 2).mean(axis=1) + 1
     soft = np.array([cv2.GaussianBlur(grey, (0, 0), 1.5) for grey in greys])  # forgives some movement in both shots
+    energies = np.array([(_edges(each) ** 2).mean(axis=1) + floor for each, floor in ((greys, 1), (soft, 0.1))])
     dissolves = np.zeros(len(greys), dtype=bool)
     for half_length_s in _DISSOLVE_HALF_LENGTHS_S:
         raise_if_stopped()
         firsts, lasts = within(times_s, half_length_s, pieces)
-        for index in np.flatnonzero(energy < 0.36 * (energy[firsts] + energy[lasts])):
+        dips = energies < 0.37 * (energies[:, firsts] + energies[:, lasts])  # 0.25 for a blend, 0.5 for a steady shot
+        for index in np.flatnonzero(dips.all(axis=0)):
             first, last = firsts[index], lasts[index]
             if dissolves[index] or not _is_even_blend(soft[[first, index, last]]):
                 continue

@@ -74,7 +74,7 @@ def test_cut_short_weights_are_named(tmp_path, empty_cache):
     folder.mkdir()
     (folder / "model.safetensors").write_bytes(b"\x10\x27\0\0\0\0\0\0{")
     (folder / "tokenizer.model").write_bytes(b"")
-    with pytest.raises(ModelError, match="siglip2-base-patch16-224.*cut short"):
+    with pytest.raises(ModelError, match=r"siglip2-base-patch16-224.*cut short"):
         ImageTextModel(tmp_path).embed_images([red_disc()])
 
 

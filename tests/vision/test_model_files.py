@@ -56,7 +56,7 @@ def test_a_failed_compile_leaves_nothing_that_passes_for_whole():
         (folder / "half").touch()
         raise OSError("disk full")
 
-    with pytest.raises(OSError, match="disk full"):
+    with pytest.raises(ModelError, match="disk full"):
         compiled_folder("key", fail)
     folder = compiled_folder("key", lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.iterdir()] == ["whole"]

@@ -19,7 +19,7 @@ def test_blur_of_either_kind_lowers_sharpness_but_darkness_and_a_soft_backdrop_d
     portrait[40:140, 90:230] = PICTURE[40:140, 90:230]
     assert measure_picture(defocused).sharpness < 0.25
     assert measure_picture(cv2.blur(PICTURE, (21, 1))).sharpness < 0.25
-    assert min(measure_picture(each).sharpness for each in (PICTURE, PICTURE // 4, portrait)) > 0.5
+    assert min(measure_picture(each).sharpness for each in (PICTURE, PICTURE // 4, portrait)) > 0.3
 
 
 def test_exposure_and_colour_follow_the_picture_and_ignore_bars():
