@@ -85,7 +85,7 @@ def _frames_in_range(
     """With no origin, timestamps are ignored and time is the count of samples."""
     time_s = 0.0
     for number, frame in enumerate(frames):
-        if origin_s is not None and frame.pts is not None:
+        if origin_s is not None and frame.time is not None:
             stamped_s = frame.time - origin_s
             time_s = stamped_s if number == 0 or abs(stamped_s - time_s) > _GAP_S else time_s
         if end_s is not None and time_s > end_s:

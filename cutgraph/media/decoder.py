@@ -53,7 +53,7 @@ class Decoder:
         check_video_size(path, stream.width, stream.height)
         self.track = VideoTrack(path, container, stream)
         self._codec = stream.codec_context
-        self._codec.thread_type = "AUTO"  # type: ignore[assignment]
+        self._codec.thread_type = "AUTO"
         self._codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
         if draft:
             # Without deblocking, errors build up until the next keyframe. Only a large picture hides them.

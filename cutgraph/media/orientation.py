@@ -21,7 +21,7 @@ class Orientation(NamedTuple):
         if matrix is None:
             return cls()
         # The matrix sends a stored (x, y) to (a·x + c·y, b·x + d·y).
-        a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))  # type: ignore[arg-type]
+        a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
         return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
 
     def swapped(self, width: int, height: int) -> tuple[int, int]:

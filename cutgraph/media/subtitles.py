@@ -16,7 +16,7 @@ from cutgraph.media.packets import VideoTrack
 
 SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp932", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp932", "cp1252", "cp1251"]
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^<>]+)>")
 _VTT_CUE = re.compile(r"^\d[\d:.,]+ *-->.*(?:\n.+)*", re.MULTILINE)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{\\[^{}]*\}")
@@ -47,15 +47,12 @@ class Line(BaseModel):
 
 def read_subtitles(path: Path) -> list[Line]:
     """Lines in time order, without markup or notes about sounds."""
-    import charset_normalizer
     import pysubs2
 
     file = local_file(Path(path))
     if file.stat().st_size > MAX_SUBTITLE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_SUBTITLE_BYTES >> 20} MB for subtitles.")
-    file_bytes = first_bytes(file, MAX_SUBTITLE_BYTES)
-    text = str(charset_normalizer.from_bytes(file_bytes, cp_isolation=_ENCODINGS).best() or "")
-    rows = text.splitlines()
+    rows = _decoded(first_bytes(file, MAX_SUBTITLE_BYTES)).splitlines()
     if any(len(row) > MAX_SUBTITLE_LINE_CHARS for row in rows):
         raise InputError(f"{path}: has a line longer than the limit of {MAX_SUBTITLE_LINE_CHARS} characters.")
     text = "\n".join(row.strip() for row in rows).lstrip("\ufeff\n")
@@ -100,11 +97,21 @@ def embedded_subtitles(video: Path) -> list[Line] | None:
             start_s = float((packet.pts or 0) * packet.time_base) - origin_s
             end_s = start_s + float((packet.duration or 0) * packet.time_base)
             with suppress(av.FFmpegError):  # a damaged cue costs only itself
-                lines += [_decoded_line(start_s, end_s, cue.ass) for cue in packet.decode()]
+                lines += [_embedded_line(start_s, end_s, cue.ass) for cue in packet.decode()]
     return _in_order(lines)
 
 
-def _decoded_line(start_s: float, end_s: float, dialogue: bytes) -> Line:
+def _decoded(file_bytes: bytes) -> str:
+    """UTF-8 is not left to the detector, which can take a few accents in it for Japanese."""
+    import charset_normalizer
+
+    try:
+        return file_bytes.decode()
+    except UnicodeDecodeError:
+        return str(charset_normalizer.from_bytes(file_bytes, cp_isolation=_ENCODINGS).best() or "")
+
+
+def _embedded_line(start_s: float, end_s: float, dialogue: bytes) -> Line:
     """FFmpeg decodes every text format to the fields of an ASS event."""
     import pysubs2
 

@@ -42,11 +42,15 @@ def transcribe(
     start_s, end_s = max(0, start_s), _end_of_sound_s(path, end_s)
     recognise = _recogniser(settings, careful)
     words: list[HeardWord] = []
+
+    def reached(time_s: float) -> None:
+        on_progress(min(1, round((time_s - start_s) / (end_s - start_s), 3)))
+
     for block in blocks_of_sound(path, start_s, end_s):
         for heard in recognise(block) if block.voiced else ():
             words += heard
-            on_progress(((heard[-1].end_s if heard else block.start_s) - start_s) / (end_s - start_s))
-        on_progress(min(1, (block.end_s - start_s) / (end_s - start_s)))
+            reached(max(block.start_s, words[-1].end_s if words else 0))
+        reached(block.end_s)
     return sentences(words)
 
 
@@ -67,6 +71,6 @@ def _recogniser(settings: Settings, careful: bool) -> Callable[[Block], Iterable
         from cutgraph.perception.speech_whisper import recognise, whisper_model
 
         model = whisper_model(CAREFUL_MODEL if careful else QUICK_MODEL, settings.models_dir)
-        return recognise(model, block, beam_size=5)
+        return recognise(model, block)
 
     return locally

@@ -11,7 +11,7 @@ _CLAUSE_END = re.compile(r"[,;:，；：、]$")
 _ABBREVIATION = re.compile(r"(mrs?|ms|dr|prof|st|vs|jr|sr|[a-hj-z]|(\w\.)+\w)\.", re.IGNORECASE)
 _PAUSE_THAT_ENDS_A_LINE_S = 1.5
 _LONGEST_LINE_S = 15
-_LEAST_CONFIDENCE = 0.3
+_LEAST_CONFIDENCE = 0.4
 
 
 class HeardWord(NamedTuple):
@@ -32,7 +32,13 @@ def sentences(words: list[HeardWord]) -> list[Line]:
         else:
             groups.append([word])
     lines = [_line(part) for group in groups for part in _short_enough(group)]
-    return [line for line in lines if line.confidence >= _LEAST_CONFIDENCE and line.end_s > line.start_s]
+    return [line for line in lines if line.end_s > line.start_s and _is_believable(line)]
+
+
+def _is_believable(line: Line) -> bool:
+    """Noise often comes back as a string of digits."""
+    has_letters = any(character.isalpha() for character in line.text)
+    return line.confidence >= (_LEAST_CONFIDENCE if has_letters else 2 * _LEAST_CONFIDENCE)
 
 
 def _ends_line(word: HeardWord, following: HeardWord) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 import threading
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import compress
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import ctranslate2
@@ -25,7 +26,8 @@ from cutgraph.settings import usable_cores
 
 _WINDOW_S = 30
 _BATCH_WINDOWS = 4
-_SURE_OF_LANGUAGE = 0.9
+_ANY_LANGUAGE, _SURE_OF_LANGUAGE = 0.3, 0.9
+_BEAM_SIZE = 5
 _LOOPING_COMPRESSION = 2.4
 _LONGEST_WORD_S = 1.0
 _OPENING_MARKS = ("¿", "¡", '"', "“", "(", "「")
@@ -52,13 +54,13 @@ def _load(name: str, models_dir: Path | None) -> WhisperModel:
     return WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=usable_cores())
 
 
-def recognise(model: WhisperModel, block: Block, *, beam_size: int) -> Iterator[list[HeardWord]]:
+def recognise(model: WhisperModel, block: Block) -> Iterator[list[HeardWord]]:
     """The block's words on the file's clock, a batch at a time."""
     windows = _pack(block.voiced_with_margins())
     for first in range(0, len(windows), _BATCH_WINDOWS):
         batch = windows[first : first + _BATCH_WINDOWS]
         sounds = [np.concatenate([block.between(*part) for part in window]) for window in batch]
-        heard = zip(_listen(model, sounds, beam_size), batch, strict=True)
+        heard = zip(_listen(model, sounds), batch, strict=True)
         yield [word for words, window in heard for word in _on_file_clock(words, window)]
 
 
@@ -77,45 +79,60 @@ def _features(model: WhisperModel, sound: np.ndarray) -> np.ndarray:
     return model.feature_extractor(pad_or_trim(sound, _WINDOW_S * RATE_HZ))[..., :-1]
 
 
-def _listen(model: WhisperModel, sounds: list[np.ndarray], beam_size: int) -> list[list[HeardWord]]:
+def _listen(model: WhisperModel, sounds: list[np.ndarray]) -> list[list[HeardWord]]:
     """Each sound's words, on its own clock. One pass of the encoder serves language, text and word times."""
     encoded = stoppable(lambda: model.encode(np.stack([_features(model, sound) for sound in sounds])))
-    guesses = [ranked[0] for ranked in model.model.detect_language(encoded)]
-    votes: Counter[str] = Counter()
-    for (language, probability), sound in zip(guesses, sounds, strict=True):
-        votes[language] += probability * len(sound)
-    main_language = votes.most_common(1)[0][0]
-
-    def tokenizer_for(language: str) -> Tokenizer:
-        return Tokenizer(model.hf_tokenizer, multilingual=True, task="transcribe", language=language.strip("<|>"))
-
-    tokenizer = tokenizer_for(main_language)
-    languages = [language if probability > _SURE_OF_LANGUAGE else main_language for language, probability in guesses]
-    prompts = [model.get_prompt(tokenizer_for(language), [], without_timestamps=True) for language in languages]
+    languages = _languages([ranked[0] for ranked in model.model.detect_language(encoded)])
+    spoken = [language for language in languages if language]
+    if not spoken:
+        return [[] for _ in sounds]
+    tokenizers = [
+        Tokenizer(model.hf_tokenizer, multilingual=True, task="transcribe", language=language or spoken[0])
+        for language in languages
+    ]
+    main = tokenizers[languages.index(mode(spoken))]
 
     def generate(**options: Any) -> list[list[int]]:
         results = stoppable(
             lambda: model.model.generate(
                 encoded,
-                prompts,
-                suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+                [model.get_prompt(tokenizer, [], without_timestamps=True) for tokenizer in tokenizers],
+                beam_size=_BEAM_SIZE,
+                suppress_tokens=get_suppressed_tokens(main, [-1]),
                 return_scores=True,
                 return_no_speech_prob=True,
                 **options,
             )
         )
-        return [[] if one.no_speech_prob > 0.6 and one.scores[0] < -1 else one.sequences_ids[0] for one in results]
+        return [
+            one.sequences_ids[0] if language and not (one.no_speech_prob > 0.6 and one.scores[0] < -1) else []
+            for one, language in zip(results, languages, strict=True)
+        ]
 
     def loops(tokens: list[int]) -> bool:
-        return get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING_COMPRESSION
+        return get_compression_ratio(main.decode(tokens)) > _LOOPING_COMPRESSION
 
-    texts = generate(beam_size=beam_size)
+    texts = generate()
     if any(map(loops, texts)):
-        again = generate(beam_size=5, repetition_penalty=1.2, no_repeat_ngram_size=4)
+        again = generate(repetition_penalty=1.2, no_repeat_ngram_size=4)
         texts = [second if loops(first) else first for first, second in zip(texts, again, strict=True)]
     frame_counts = [len(sound) * model.frames_per_second // RATE_HZ for sound in sounds]
-    aligned = stoppable(lambda: model.find_alignment(tokenizer, texts, encoded, frame_counts))
+    aligned = stoppable(lambda: model.find_alignment(main, texts, encoded, frame_counts))
     return [_with_punctuation(pieces) for pieces in aligned]
+
+
+def _languages(guesses: list[tuple[str, float]]) -> list[str | None]:
+    """Each window's language, or None for a voice that speaks none: grunts, cries, a violin.
+
+    Whisper takes such sounds for Nynorsk or for no language in particular. An unsure window follows the surest.
+    """
+    codes = [(token.strip("<|>"), probability) for token, probability in guesses]
+    is_speech = [probability > (_SURE_OF_LANGUAGE if code == "nn" else _ANY_LANGUAGE) for code, probability in codes]
+    surest, _ = max(compress(codes, is_speech), key=lambda guess: guess[1], default=(None, 0))
+    return [
+        (code if probability > _SURE_OF_LANGUAGE else surest) if speaks else None
+        for (code, probability), speaks in zip(codes, is_speech, strict=True)
+    ]
 
 
 def _with_punctuation(pieces: list[dict[str, Any]]) -> list[HeardWord]:

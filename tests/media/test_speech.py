@@ -53,6 +53,12 @@ def test_music_wind_and_silence_give_no_lines(media, tmp_path):
         assert transcribe(path, Settings(), end_s=60) == []
 
 
+def test_animal_noises_give_no_lines(media):
+    film = media / "footage" / "big_buck_bunny_480p.mp4"
+    assert spoken_ranges(film, start_s=135, end_s=195)
+    assert transcribe(film, Settings(), start_s=135, end_s=195) == []
+
+
 def test_a_very_quiet_voice_is_heard(trailer, tmp_path):
     samples = read_audio(trailer, rate_hz=48_000, channels=2, start_s=10, end_s=16) / 30
     assert spoken_ranges(write_song(tmp_path / "quiet.flac", samples, "flac")) == [pytest.approx((2.2, 4.4), abs=0.4)]

@@ -81,6 +81,9 @@ def test_formats_and_encodings_give_the_same_lines(tmp_path, text, encoding, new
         ("big5", ["你要去哪裡？", "我在找一個人。", "這是一段危險的旅程。"]),
         ("cp1252", ["Où vas-tu, chère amie ?", "Je cherche quelqu’un, c’est très sérieux."]),
         ("utf-8", ["Ça va? 你好 🎬"]),
+        ("utf-8", ["Ask Tië Dôfü-Riçbîlé", "Mifu 👨‍💻 ✅"]),
+        ("cp1251", ["Куда ты идёшь?", "Я ищу одного человека."]),
+        ("cp932", ["どこへ行くのですか？", "人を探しています。"]),
     ],
 )
 def test_regional_encodings_are_recognised(tmp_path, encoding, texts):
