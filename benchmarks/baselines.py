@@ -53,7 +53,7 @@ def ssim_against_source(edit: Edit, montage: Path) -> float:
         first = edit.canvas.frame_at(clip.start)
         frames = edit.canvas.frame_at(clip.end) - first
         command = ["ffmpeg", "-nostdin"]
-        for path, frame in ((str(montage), first), (clip.source, math.floor((clip.source_start + 6e-4) * fps))):
+        for path, frame in ((str(montage), first), (clip.source, math.ceil((clip.source_start - 1e-3) * fps))):
             command += ["-ss", str(max(frame - 0.5, 0) / fps), "-t", str(clip.length_s + 1), "-i", path]
         align = f"trim=end_frame={frames},settb=1,setpts=N"
         command += ["-filter_complex", f"[0:v]{align}[a];[1:v]{align}[b];[a][b]ssim", "-an", "-f", "null", "-"]

@@ -23,7 +23,7 @@ _DIM_SPREAD = 22
 _CLEARER = 1.4
 _LAYOUT_SIZE = (8, 5)
 _GLANCE_SIZE = (32, 18)
-_SAME_PICTURE_LEVELS = 10  # in every cell of a glance, so that one small figure entering a still scene counts
+_SAME_PICTURE_LEVELS = 20  # in every cell of a glance, so that one small figure entering a still scene counts
 
 
 class Samples(NamedTuple):

@@ -2,7 +2,8 @@
 
 A keyframe costs one decoded frame; any other frame costs every frame since the keyframe before it. So each file has a
 fixed allowance of decoding. Short footage spends it on frames from the middle of its shots. Long footage makes do with
-keyframes, and decodes further only to reach a shot that has none.
+keyframes, and decodes further only to reach a shot that has none; the frames passed on the way
+are free for other shots.
 """
 
 from itertools import pairwise
@@ -22,6 +23,7 @@ WINDOW_RANGE_S = (2.0, 4.0)
 LONGEST_UNSEEN_S = 12.0
 DECODING_ALLOWANCE_PIXELS = 4e9  # 80 s of 1080p24
 _SMALLEST_USEFUL_REACH_S = 0.3
+_INTO_SHOT_S = 0.4  # a shot's very first frame often lacks what the shot is about
 
 
 class PlannedShot(BaseModel):
@@ -53,11 +55,15 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
     if reach_s < _SMALLEST_USEFUL_REACH_S:
         reach_s = 0.0
 
+    takes = list(pairwise([*cuts_s, max(info.duration_s, float(times_s[-1]) + 1e-3)]))
+    keys_s, reached_s = hints.keys_s, hints.keys_s + reach_s
+    needed_s = [time_s for take in takes for time_s in _sample_times(*take, window_s, keys_s, reached_s)]
+    np.maximum.at(reached_s, _last_at(keys_s, needed_s), needed_s)
+
     shots = []
-    for cut_s, end_s in pairwise([*cuts_s, max(info.duration_s, float(times_s[-1]) + 1e-3)]):
-        wanted_s = _sample_times(cut_s, end_s, hints.keys_s, window_s, reach_s)
-        on_screen = np.maximum(np.searchsorted(times_s, np.add(wanted_s, 1e-6)) - 1, 0)
-        samples_s = times_s[np.unique(on_screen)].tolist()
+    for cut_s, end_s in takes:
+        wanted_s = _sample_times(cut_s, end_s, window_s, keys_s, reached_s)
+        samples_s = times_s[np.unique(_last_at(times_s, wanted_s))].tolist()
         edges_s = [cut_s, *((earlier + later) / 2 for earlier, later in pairwise(samples_s)), end_s]
         for number, (start_s, stop_s) in enumerate(pairwise(edges_s)):
             shot = PlannedShot(
@@ -73,26 +79,36 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
     return shots
 
 
-def _sample_times(cut_s: float, end_s: float, keys_s: np.ndarray, window_s: float, reach_s: float) -> list[float]:
-    """At least one time in the take, and at most one for each of its windows."""
+def _last_at(times_s: np.ndarray, moments_s: list[float]) -> np.ndarray:
+    """For each moment, the index of the last time that is not after it."""
+    return np.maximum(np.searchsorted(times_s, np.add(moments_s, 1e-6)) - 1, 0)
+
+
+def _sample_times(
+    cut_s: float, end_s: float, window_s: float, keys_s: np.ndarray, reached_s: np.ndarray
+) -> list[float]:
+    """At least one time in the take, and at most one for each of its windows.
+
+    Frames from each of `keys_s` up to the matching one of `reached_s` may be decoded.
+    """
     edges_s = np.linspace(cut_s, end_s, max(1, round((end_s - cut_s) / window_s)) + 1).tolist()
     samples_s: list[float] = []
     for start_s, stop_s in pairwise(edges_s):
         middle_s = (start_s + stop_s) / 2
-        cheap_s = _cheap_time(start_s, stop_s, keys_s, reach_s)
+        cheap_s = _cheap_time(start_s, stop_s, keys_s, reached_s)
         if cheap_s is not None:
             samples_s.append(cheap_s)
         elif middle_s - (samples_s[-1] if samples_s else cut_s) > LONGEST_UNSEEN_S:
             samples_s.append(middle_s)
-    return samples_s or [min(cut_s + reach_s, (cut_s + end_s) / 2)]
+    return samples_s or [min(cut_s + _INTO_SHOT_S, (cut_s + end_s) / 2)]
 
 
-def _cheap_time(start_s: float, stop_s: float, keys_s: np.ndarray, reach_s: float) -> float | None:
-    """The time nearest the window's middle that is on a keyframe or at most `reach_s` past one."""
+def _cheap_time(start_s: float, stop_s: float, keys_s: np.ndarray, reached_s: np.ndarray) -> float | None:
+    """A keyframe near the window's middle, or else the time nearest the middle that may be decoded."""
     middle_s = (start_s + stop_s) / 2
-    after = int(np.searchsorted(keys_s, middle_s, side="right"))
-    around_s = keys_s[max(after - 1, 0) : after + 1].tolist()
-    central_s = [key_s for key_s in around_s if abs(key_s - middle_s) <= (stop_s - start_s) / 4]
-    reached_s = [min(key_s + reach_s, max(key_s, middle_s)) for key_s in around_s]
-    inside_s = [time_s for time_s in central_s or reached_s if start_s <= time_s < stop_s]
+    before = int(_last_at(keys_s, [middle_s])[0])
+    around = slice(before, before + 2)
+    central_s = [key_s for key_s in keys_s[around].tolist() if abs(key_s - middle_s) <= (stop_s - start_s) / 4]
+    nearest_s = np.clip(middle_s, keys_s[around], reached_s[around]).tolist()
+    inside_s = [time_s for time_s in central_s or nearest_s if start_s <= time_s < stop_s]
     return min(inside_s, key=lambda time_s: abs(time_s - middle_s), default=None)

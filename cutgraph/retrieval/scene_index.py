@@ -72,7 +72,7 @@ class SceneIndex:
     def _open(self) -> "chromadb.Collection":
         import chromadb
 
-        quiet = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+        quiet = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
         if self._server_url:
             client = chromadb.HttpClient(self._server_url, settings=quiet)
             name = f"cutgraph-{xxhash.xxh3_128_hexdigest(self._vectors.data)}"

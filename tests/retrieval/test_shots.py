@@ -41,7 +41,8 @@ def test_every_shot_is_found_and_sampled(tmp_path, keyframes, costly):
 def test_costly_footage_decodes_past_keyframes_only_for_shots_that_have_none(tmp_path):
     film = write_film(tmp_path / "film.mp4", SHOTS, keyframes=SPARSE)
     between_keys_s = [shot.sample_s for shot in plan(film, costly=True) if shot.sample_s not in keyframes_s(film)]
-    assert between_keys_s == pytest.approx([3, 4, 12.5], abs=3.5 / FPS)
+    furthest_s = [max(time_s for time_s in between_keys_s if time_s < next_key_s) for next_key_s in (10, 20, 30)]
+    assert furthest_s == pytest.approx([4.5, 13, 13], abs=0.4)
 
 
 def test_short_footage_is_sampled_in_the_middle_of_short_windows(tmp_path):
