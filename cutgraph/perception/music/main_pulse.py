@@ -27,8 +27,8 @@ from cutgraph.perception.music.spectrum import (
     to_frames,
 )
 
-FLIP_COST = 300.0  # where the grid is steady; a tick's vote is worth about 1
-STUMBLE_SHARE = 0.025  # of that cost, where it is not
+FLIP_COST = 1000.0  # where the grid is steady; a tick's vote is worth about 1
+STUMBLE_SHARE = 0.008  # of that cost, where it is not
 FASTEST_MAIN_PULSE_BPM = 165
 # At each tempo, the weak beats' share of the strong ones' accent under which they are heard as off-beats.
 DOUBLE_TIME_BPM = (105, 125, FASTEST_MAIN_PULSE_BPM)

@@ -7,7 +7,7 @@ from cutgraph.perception.music.series import TINY
 from cutgraph.perception.music.spectrum import BAND_CENTRES_HZ, FRAME_RATE_HZ, Spectrum, to_frames
 
 LOUDNESS_WORDS, LOUDNESS_STEPS = ("quiet", "moderate", "loud"), (0.4, 0.7)
-COLOUR_WORDS, COLOUR_STEPS_HZ = ("dark", "warm", "bright"), (450, 900)
+COLOUR_WORDS, COLOUR_STEPS_HZ = ("dark", "warm", "bright"), (500, 950)
 MOVEMENT_WORDS, MOVEMENT_STEPS = ("sparse", "flowing", "steady", "driving"), (6, 10, 14)
 TREND = 0.25  # the change of energy, first third to last, that is heard as building or fading
 

@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from cutgraph import stop
+
 TINY = 1e-9
 
 
 def span_means(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The mean of `values[start:end]` for each pair. Spans are clipped to the data and hold at least one row."""
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0, dtype=np.float64)])
+    stop.raise_if_stopped()  # every long step of the analysis passes through here
+    totals = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.cumsum(values, axis=0, dtype=np.float64, out=totals[1:])
     starts = np.clip(starts, 0, len(values) - 1)
     ends = np.clip(ends, starts + 1, len(values))
     return ((totals[ends] - totals[starts]).T / (ends - starts)).T

@@ -35,7 +35,7 @@ def find_attacks(times_s: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, 
 def _evened(attacks_s: np.ndarray, sharpness: np.ndarray) -> np.ndarray:
     """Each beat takes the longest straight line through its neighbours that does not drift from their attacks."""
     weights = sharpness**2 + 0.01
-    beats_s, steady = attacks_s, np.ones(len(attacks_s), dtype=bool)
+    beats_s = attacks_s
     for reach in STEADY_REACHES:
         rough_s = _local_line(attacks_s, weights, reach)
         trusted = weights / (1 + ((attacks_s - rough_s) / OUTLIER_S) ** 2)
