@@ -4,6 +4,9 @@ The reference decodes every frame with scenedetect's adaptive detector and embed
 the same model. For each query, each of its three best shots counts as found if one of the ten results that
 `cutgraph search` gives covers half of that shot or lies mostly inside it. Short shots, which hold no keyframe, are
 also counted on their own.
+
+Many shots match a query about equally, so no index finds them all. `control_recall` shows how many: it is the recall
+of a second index of every shot, which differs only in taking its frame three tenths of the way in.
 """
 
 import argparse
@@ -51,9 +54,11 @@ def measure_recall(video: Path, settings: Settings, queries: list[str]) -> dict[
     shots, model, info = every_shot(video), image_text_model(settings.models_dir), probe(video)
     with FrameReader(video) as reader:
         packets = reader.packets()
-        middles = reader.frames_at([(start_s + end_s) / 2 for start_s, end_s in shots], draft=True)
+        times_s = [start_s + share * (end_s - start_s) for start_s, end_s in shots for share in (0.3, 0.5)]
         size = 400, round(400 * info.height / info.width)
-        reference = model.embed_images([frame.rgb(*size) for frame in middles], fast=True)
+        vectors = model.embed_images([frame.rgb(*size) for frame in reader.frames_at(times_s, draft=True)], fast=True)
+    scores = model.embed_texts(queries) @ vectors.T
+    control, wanted = np.argsort(-scores[:, ::2])[:, :RESULTS], np.argsort(-scores[:, 1::2])[:, :BEST_OF_REFERENCE]
 
     def count_holding(times_s: np.ndarray) -> np.ndarray:
         return np.diff(np.searchsorted(times_s, np.array(shots) - 1e-3), axis=1)[:, 0]
@@ -62,7 +67,6 @@ def measure_recall(video: Path, settings: Settings, queries: list[str]) -> dict[
     asset = register_asset(store, [video], None)
     samples_s = np.array([shot.sample_s for shot in open_footage(store, asset, settings).shots])
     is_sampled, is_short = count_holding(samples_s) > 0, count_holding(packets.times_s[packets.is_key]) == 0
-    wanted = np.argsort(-model.embed_texts(queries) @ reference.T, axis=1)[:, :BEST_OF_REFERENCE]
     searches = [search_footage(store, asset, settings, query, RESULTS) for query in queries]
     found = np.array(
         [
@@ -78,6 +82,7 @@ def measure_recall(video: Path, settings: Settings, queries: list[str]) -> dict[
         "short_shots": int(is_short.sum()),
         "short_shots_sampled": _share(is_sampled[is_short]),
         "recall": _share(found),
+        "control_recall": _share((wanted[:, :, None] == control[:, None, :]).any(axis=2)),
         "recall_of_best": _share(found[:, 0]),
         "recall_of_short_shots": _share(found[is_short[wanted]]),
     }

@@ -13,9 +13,9 @@ COLOURS = {
     "red": (210, 30, 30),
     "green": (30, 170, 50),
     "blue": (30, 50, 210),
-    "yellow": (230, 220, 40),
-    "purple": (130, 30, 170),
     "orange": (245, 130, 20),
+    "purple": (130, 30, 170),
+    "yellow": (230, 220, 40),
 }
 ON_CUTS = "keyint=250:min-keyint=4:scenecut=40"
 SPARSE = f"keyint={10 * FPS}:scenecut=0"
