@@ -51,9 +51,12 @@ def first_bytes(file: Path, count: int) -> bytes:
         raise InputError(f"{file}: {error.strerror}.") from error
 
 
-def open_container(path: Path, hardware: HWAccel | None = None) -> InputContainer:
+def open_container(path: Path, *, hardware: HWAccel | None = None, for_frames: bool = False) -> InputContainer:
+    """`for_frames`: skip FFmpeg's trial decoding of H.264 in an MP4, whose header tells a decoder enough."""
     file = local_file(path)
     options = {"protocol_whitelist": "file", "format_whitelist": SELF_CONTAINED_FORMATS}
+    if for_frames and first_bytes(file, 8).endswith(b"ftyp"):
+        options["codec_whitelist"] = ",".join(av.codecs_available - {"h264"})
     try:
         return av.open(f"file:{file}", "r", container_options=options, metadata_errors="replace", hwaccel=hardware)
     except av.FFmpegError as error:

@@ -89,10 +89,25 @@ class Converter:
     def convert(self, picture: av.VideoFrame, width: int, height: int, pixel_format: str) -> av.VideoFrame:
         with self._lock:
             _assume_matrix(picture, judged_by=picture)
+            if tone.needs_tone_mapping(picture) and pixel_format == "yuv420p":
+                return tagged_bt709(self._tone_mapped_yuv(picture, width, height))
             if tone.needs_tone_mapping(picture):
                 picture = self._tone_mapped(picture, min(width, picture.width), min(height, picture.height))
             converted = self._scale(picture, width, height, pixel_format)
             return converted if converted.format.is_rgb else tagged_bt709(converted)
+
+    def _tone_mapped_yuv(self, picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+        """Colour is mapped at the chroma's size, a quarter of the work. Luma takes its detail from the grey curve."""
+        result = av.VideoFrame(width, height, "yuv420p")
+        luma, blue, red = plane_arrays(result)
+        half_size = blue.shape[1], blue.shape[0]
+        half = self._scale(self._tone_mapped(picture, *half_size), *half_size, "yuv444p")
+        half_luma, blue[:], red[:] = plane_arrays(half)
+        levels = plane_arrays(self._scale(picture, width, height, "yuv420p10le"))[0]
+        as_grey = tone.grey_curve(picture.color_trc).take(levels, mode="clip")
+        correction = half_luma.astype(np.int16) - cv2.resize(as_grey, half_size, interpolation=cv2.INTER_AREA)
+        luma[:] = cv2.add(as_grey, cv2.resize(correction, (width, height)), dtype=cv2.CV_8U)
+        return result
 
     def _tone_mapped(self, picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
         signal = self._scale(picture, width, height, tone.WORKING_FORMAT)
@@ -104,15 +119,15 @@ class Converter:
         return self._tone_mappers[kind].to_sdr(signal)
 
     def _scale(self, picture: av.VideoFrame, width: int, height: int, pixel_format: str) -> av.VideoFrame:
-        to_yuv = pixel_format == "yuv420p"
-        is_thumbnail = pixel_format == "rgb24" and width < picture.width
+        to_sdr_yuv = pixel_format in ("yuv420p", "yuv444p")
+        is_thumbnail = not pixel_format.startswith("yuv") and width < picture.width
         return self._scaler_for(picture.width, picture.format.name, width, height, pixel_format).reformat(
             picture,
             width,
             height,
             pixel_format,
-            dst_colorspace=Colorspace.ITU709 if to_yuv else None,
-            dst_color_range=ColorRange.MPEG if to_yuv else ColorRange.JPEG,
+            dst_colorspace=Colorspace.ITU709 if to_sdr_yuv else None,
+            dst_color_range=ColorRange.MPEG if pixel_format.startswith("yuv") else ColorRange.JPEG,
             interpolation=Interpolation.AREA if is_thumbnail else Interpolation.BICUBIC,
             threads=1,
         )

@@ -81,7 +81,8 @@ class FrameReader:
 
     def _decoder(self, draft: bool) -> Decoder:
         if draft not in self._decoders:
-            container = open_container(self._file, HWAccel(self._device) if self._device else None)
+            hardware = HWAccel(self._device) if self._device else None
+            container = open_container(self._file, hardware=hardware, for_frames=True)
             self._decoders[draft] = Decoder(self._file, self._containers.enter_context(container), draft=draft)
         return self._decoders[draft]
 

@@ -56,14 +56,26 @@ def _cube_table(transfer: int, primaries: int) -> str:
     steps = np.linspace(0, 1, _TABLE_STEPS)
     blue, green, red = np.meshgrid(steps, steps, steps, indexing="ij")
     signal = np.stack([red, green, blue], axis=-1).reshape(-1, 3)
+    sdr = _sdr_signal(signal, transfer, primaries)
+    return f"LUT_3D_SIZE {_TABLE_STEPS}\n" + "%.4f %.4f %.4f\n" * len(sdr) % tuple(sdr.ravel().tolist())
+
+
+@cache
+def grey_curve(transfer: int) -> np.ndarray:
+    """What each 10-bit luma level of a grey becomes in 8 bits. Both are in limited range."""
+    signal = ((np.arange(1024) - 64) / 876).clip(0, 1)
+    sdr = _sdr_signal(np.stack([signal] * 3, axis=-1), transfer, ColorPrimaries.BT709)
+    return np.round(16 + 219 * sdr[:, 0]).astype(np.uint8)
+
+
+def _sdr_signal(signal: np.ndarray, transfer: int, primaries: int) -> np.ndarray:
     to_bt709 = np.array(_TO_BT709.get(primaries, np.eye(3)))
     if transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
         nits = _pq_nits(signal) if transfer == ColorTrc.SMPTE2084 else _hlg_nits(signal)
         light = _roll_off_highlights((nits @ to_bt709.T).clip(0) / _REFERENCE_WHITE_NITS)
     else:
         light = signal**_DISPLAY_GAMMA @ to_bt709.T
-    sdr = light.clip(0, 1) ** (1 / _DISPLAY_GAMMA)
-    return f"LUT_3D_SIZE {_TABLE_STEPS}\n" + "%.4f %.4f %.4f\n" * len(sdr) % tuple(sdr.ravel().tolist())
+    return light.clip(0, 1) ** (1 / _DISPLAY_GAMMA)
 
 
 def _pq_nits(signal: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import compress
@@ -21,17 +21,24 @@ from cutgraph.perception.model_files import compiled_folder, model_folder
 from cutgraph.perception.speech_sentences import HeardWord
 from cutgraph.perception.speech_voice import RATE_HZ, Block, Range
 from cutgraph.perception.whisper_compile import SOURCE_FILES, compile_whisper
-from cutgraph.remote import stoppable
+from cutgraph.remote import Result, stoppable
 from cutgraph.settings import usable_cores
+from cutgraph.stop import WorkerPool
 
 _WINDOW_S = 30
-_BATCH_WINDOWS = 4
+_BATCH_WINDOWS = min(8, max(2, usable_cores()))  # keeps each call to a second or two
 _ANY_LANGUAGE, _SURE_OF_LANGUAGE = 0.3, 0.9
 _BEAM_SIZE = 5
 _LOOPING_COMPRESSION = 2.4
 _LONGEST_WORD_S = 1.0
 _OPENING_MARKS = ("¿", "¡", '"', "“", "(", "「")
 _loading = threading.Lock()
+_worker = WorkerPool(1)
+
+
+def _in_background(call: Callable[[], Result]) -> Result:
+    """A stop returns at once. The process still waits for the call before it exits, or CTranslate2 would crash."""
+    return stoppable(_worker.submit(call).result)
 
 
 def whisper_model(name: str, models_dir: Path | None) -> WhisperModel:
@@ -81,7 +88,7 @@ def _features(model: WhisperModel, sound: np.ndarray) -> np.ndarray:
 
 def _listen(model: WhisperModel, sounds: list[np.ndarray]) -> list[list[HeardWord]]:
     """Each sound's words, on its own clock. One pass of the encoder serves language, text and word times."""
-    encoded = stoppable(lambda: model.encode(np.stack([_features(model, sound) for sound in sounds])))
+    encoded = _in_background(lambda: model.encode(np.stack([_features(model, sound) for sound in sounds])))
     languages = _languages([ranked[0] for ranked in model.model.detect_language(encoded)])
     spoken = [language for language in languages if language]
     if not spoken:
@@ -93,7 +100,7 @@ def _listen(model: WhisperModel, sounds: list[np.ndarray]) -> list[list[HeardWor
     main = tokenizers[languages.index(mode(spoken))]
 
     def generate(**options: Any) -> list[list[int]]:
-        results = stoppable(
+        results = _in_background(
             lambda: model.model.generate(
                 encoded,
                 [model.get_prompt(tokenizer, [], without_timestamps=True) for tokenizer in tokenizers],
@@ -117,7 +124,7 @@ def _listen(model: WhisperModel, sounds: list[np.ndarray]) -> list[list[HeardWor
         again = generate(repetition_penalty=1.2, no_repeat_ngram_size=4)
         texts = [second if loops(first) else first for first, second in zip(texts, again, strict=True)]
     frame_counts = [len(sound) * model.frames_per_second // RATE_HZ for sound in sounds]
-    aligned = stoppable(lambda: model.find_alignment(main, texts, encoded, frame_counts))
+    aligned = _in_background(lambda: model.find_alignment(main, texts, encoded, frame_counts))
     return [_with_punctuation(pieces) for pieces in aligned]
 
 

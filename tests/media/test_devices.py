@@ -45,6 +45,14 @@ def test_the_sky_is_blue_in_hdr10(media):
     assert red + 40 < green < blue
 
 
+@pytest.mark.parametrize("name", ["android14_hlg10.mp4", "hdr10_in_sdr_container.mp4"])
+def test_hdr_looks_the_same_to_analysis_and_to_the_render(media, name):
+    with FrameReader(media / "devices" / name) as reader:
+        frame = next(reader.frames_at([0]))
+    rendered = frame.yuv(1920, 1080).to_ndarray(format="rgb24")
+    assert np.abs(rendered.astype(int) - frame.rgb(1920, 1080)).mean() < 3
+
+
 def test_a_camera_gives_its_time_and_timecode(media):
     info = probe(media / "devices" / "gopro_hero5_karma.mp4")
     assert (info.recorded_at, info.timecode) == ("2017-04-17T19:27:57+00:00", "19:26:48:04")
