@@ -40,7 +40,7 @@ def lay_end_to_end(lengths_s: Sequence[float], beats_s: Sequence[float], *, neve
     return edges_s
 
 
-def is_laid_on(spans: Sequence[Slot] | Sequence[Clip], beats_s: Sequence[float]) -> bool:
+def is_laid_on(spans: Sequence[Slot | Clip], beats_s: Sequence[float]) -> bool:
     """Whether the spans run from zero without gaps and, if there are beats, meet on them."""
     starts_s, ends_s = [span.start for span in spans], [0.0, *(span.end for span in spans)]
     return all(abs(start_s - end_s) <= SAME_TIME_S for start_s, end_s in zip(starts_s, ends_s, strict=False)) and (
@@ -91,11 +91,11 @@ def conform_clips(clips: Sequence[Clip], song: SongStretch, *, snap: bool, never
     return [_spanning(clip, *span) for clip, span in zip(clips, pairwise(edges_s), strict=True)]
 
 
-def _edges(spans: Sequence[Slot] | Sequence[Clip]) -> list[float]:
+def _edges(spans: Sequence[Slot | Clip]) -> list[float]:
     return [0.0, *(span.end for span in spans)]
 
 
-def _require_forward(spans: Sequence[Slot] | Sequence[Clip], kind: str) -> None:
+def _require_forward(spans: Sequence[Slot | Clip], kind: str) -> None:
     if not spans:
         raise InputError(f"there must be at least one {kind}.")
     if sum(span.length_s for span in spans) > MAX_DURATION_S + 10:

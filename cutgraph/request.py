@@ -59,7 +59,7 @@ class EditRequest(BaseModel):
     audio: PathText | None = Field(None, description="The song.")
     instruction: Words = Field("", description="One sentence that says what the montage should show.")
     output: PathText | None = Field(None, description="The MP4 to write. Empty: a new file in the store.")
-    duration: Seconds | Literal["full"] = Field(30, description='Seconds, met to the nearest bar, or "full".')
+    duration: Seconds | Literal["full"] = Field(30.0, description='Seconds, met to the nearest bar, or "full".')
 
     protagonist: PathText | None = Field(None, description="Who it is about: words, or the path of a photo.")
     pace: Pace | None = Field(None, description="How quickly it cuts. Empty: as the instruction suggests.")

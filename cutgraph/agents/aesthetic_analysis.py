@@ -25,7 +25,7 @@ class Aesthetics(BaseModel):
 
 
 class AestheticsOfClips(BaseModel):
-    clips: list[Aesthetics]
+    clips: list[Aesthetics] = Field(min_length=1)
 
 
 def aesthetic_scores(job: Job, room: CuttingRoom, clips: Sequence[Clip]) -> dict[int, float]:

@@ -59,7 +59,7 @@ class Findings:
 def make_shortlist(job: Job, brief: Brief) -> list[int]:
     """The shots most worth a closer look, best first, shared among the clauses and without near copies."""
     judge, vectors = Judge(job.catalogue, brief), job.catalogue.vectors
-    bonus = 0.3 * judge.protagonist(vectors)
+    bonus = 0.3 * judge.protagonist_in_shots
     contents = [clause.text for clause in brief.clauses] or [""]
     rankings = [np.argsort(-(judge.of_all_shots(content) + bonus), kind="stable").tolist() for content in contents]
     shortlist: list[int] = []
@@ -85,7 +85,7 @@ def find_protagonist(job: Job, brief: Brief, cast: Cast) -> tuple[Brief, list[st
     for way in ways:
         tied = brief.model_copy(update={"protagonist": way})
         judge = Judge(job.catalogue, tied)
-        if (judge.protagonist(job.catalogue.vectors) * judge.usable).max() >= PRESENT:
+        if (judge.protagonist_in_shots * judge.usable).max() >= PRESENT:
             return tied, []
     warning = f"The protagonist, {who.name}, was not found in the footage, so the shots were not checked for them."
     return brief.model_copy(update={"protagonist": None}), [warning]

@@ -19,6 +19,8 @@ from cutgraph.tools.judge import Judge
 PHOTO_S = 3.0
 USABLE_SHARE = 0.85  # The rest is lost to fades and to lengths that do not fit the beats.
 SHORTEST_BODY_S = 1.0
+SAME_SET_UP = 0.9  # Cosine.
+LONGEST_HOLD_FOR_VARIETY_S = 1.8
 
 
 def ending_file(job: Job) -> SourceFile | None:
@@ -52,14 +54,13 @@ def lay_out(job: Job, judge: Judge, stretch: Stretch, hook: Hook | None) -> tupl
             )
         body_end = min(joins, key=lambda beat: abs(beat + _length_s(ending) - body_end))
 
-    shortest_s = _shortest_mean_slot_s(judge, body_end - body_start)
     slots = lay_slots(
         music,
         song,
         body_start,
         body_end,
         pace=brief.pace,
-        lengths_s=(shortest_s, _longest_slot_s(judge)),
+        lengths_s=_slot_lengths_s(judge, body_end - body_start),
         seed=brief.seed,
     )
     clips = []
@@ -94,18 +95,31 @@ def _start_for_hook(beats_s: list[float], stretch: Stretch, hook_s: float) -> fl
     return min(later_s, key=lambda beat_s: abs(beat_s - stretch.start_s - hook_s), default=hook_s) - hook_s
 
 
-def _longest_slot_s(judge: Judge) -> float:
-    """What the longer takes on the subject can fill. Trailers and bursts of tiny clips need a quicker cut."""
+def _slot_lengths_s(judge: Judge, body_s: float) -> tuple[float, float]:
+    """The shortest and longest slots that suit the footage.
+
+    A few photos, each shown once, must be held longer, and so must a few set-ups, which would otherwise keep coming
+    back. Trailers and bursts of tiny clips cannot fill long slots.
+    """
     catalogue = judge.catalogue
     contents = [clause.text for clause in judge.brief.clauses] or [""]
     is_good = np.any([judge.of_all_shots(text) >= ON_SUBJECT * judge.best_relevance(text) for text in contents], axis=0)
-    spans = [catalogue.take_spans[shot.take] for shot in catalogue.shots if is_good[shot.id]]
-    return float(0.9 * np.quantile([end_s - start_s for start_s, end_s in spans], 0.7))
+    good = [shot for shot in catalogue.shots if is_good[shot.id]]
+    longest_s = 0.9 * float(np.quantile([np.ptp(catalogue.take_spans[shot.take]) for shot in good], 0.7))
 
+    usable = [shot for shot in catalogue.shots if judge.usable[shot.id]]
+    photos = sum(shot.file.info.kind == "photo" for shot in usable)
+    video_s = USABLE_SHARE * sum(shot.length_s for shot in usable if shot.file.info.kind == "video")
+    photo_s = 1.15 * max(0, body_s - video_s) / photos if photos else 0.0
 
-def _shortest_mean_slot_s(judge: Judge, body_s: float) -> float:
-    """A photo is shown once, so a few photos must each be held longer."""
-    shots = [shot for shot in judge.catalogue.shots if judge.usable[shot.id]]
-    photos = sum(shot.file.info.kind == "photo" for shot in shots)
-    video_s = sum(shot.end_s - shot.start_s for shot in shots if shot.file.info.kind == "video")
-    return 1.15 * max(0, body_s - USABLE_SHARE * video_s) / photos if photos else 0.0
+    set_ups: list[int] = []
+    for shot in good:
+        if (
+            len(set_ups) < body_s
+            and (catalogue.vectors[set_ups] @ catalogue.vectors[shot.id]).max(initial=0) < SAME_SET_UP
+        ):
+            set_ups.append(shot.id)
+    unhurried_s = (
+        min(LONGEST_HOLD_FOR_VARIETY_S, body_s / len(set_ups), body_s / 10) if judge.brief.pace == "normal" else 0.0
+    )
+    return max(photo_s, unhurried_s if len(set_ups) < body_s else 0.0), longest_s

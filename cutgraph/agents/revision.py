@@ -21,9 +21,9 @@ _ONLY_FRAMING = re.compile(
 def revised(job: Job, plan: ShotPlan) -> ShotPlan:
     """`plan` has one slot for each shot."""
     request = job.request
-    for change in [*request.replace, *request.pin]:
-        if change.shot > len(plan.clips):
-            raise InputError(f"there is no shot {change.shot}; the edit has {len(plan.clips)}.")
+    for shot in [change.shot for change in request.replace] + [pin.shot for pin in request.pin]:
+        if shot > len(plan.clips):
+            raise InputError(f"there is no shot {shot}; the edit has {len(plan.clips)}.")
     plan = plan.model_copy(update={"bans": [*plan.bans, *_bans(job, plan)]}, deep=True)
     clips = {clip.slot: clip for clip in plan.clips if not any(clip.overlaps(ban) for ban in plan.bans)}
     for replacement in request.replace:

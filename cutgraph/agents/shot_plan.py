@@ -30,7 +30,7 @@ class PlannedShot(BaseModel):
 
 
 class PlannedShots(BaseModel):
-    shots: list[PlannedShot]
+    shots: list[PlannedShot] = Field(min_length=1)
 
 
 def plan_shots(job: Job, plan: ShotPlan, structure: Structure) -> ShotPlan:

@@ -36,6 +36,15 @@ def propose_structure(job: Job, judge: Judge, scenes: list[Scene]) -> tuple[Stru
     shown = [
         scenes[row] for row in sorted(np.argsort(-np.max([*worth.values()], axis=0), kind="stable")[:SCENES_SHOWN])
     ]
+
+    def check(reply: Structure) -> None:
+        require_known("scene", [scene.scene for scene in reply.scenes], [scene.id for scene in shown])
+        stricter = Judge(judge.catalogue, brief.model_copy(update={"exclusions": list(filter(None, reply.exclusions))}))
+        if (stricter.usable & judge.usable).sum() < 0.25 * judge.usable.sum():
+            raise ValueError(
+                "Those exclusions rule out nearly all the footage. List only what the instruction forbids."
+            )
+
     structure = job.ask(
         AGENT,
         "reasoning",
@@ -47,7 +56,7 @@ def propose_structure(job: Job, judge: Judge, scenes: list[Scene]) -> tuple[Stru
                 for s in shown
             ],
         },
-        check=lambda reply: require_known("scene", [s.scene for s in reply.scenes], [s.id for s in shown]),
+        check=check,
     ) or Structure(
         theme=job.request.instruction or "The best of the footage",
         logic="The instruction's clauses in turn."
@@ -89,7 +98,7 @@ def _varied_best(judge: Judge, scenes: list[Scene], worth: np.ndarray, count: in
     looks /= np.linalg.norm(looks, axis=1, keepdims=True)
     sources = np.array([scene.source for scene in scenes])
     chosen = [int(worth.argmax())]
-    while len(chosen) < min(count, np.count_nonzero(worth)):
+    while len(chosen) < min(count, int(np.count_nonzero(worth))):
         gain = worth - 0.8 * (looks @ looks[chosen].T).max(axis=1) - 0.1 * np.isin(sources, sources[chosen])
         gain[worth == 0] = gain[chosen] = -np.inf
         chosen.append(int(gain.argmax()))

@@ -68,7 +68,8 @@ FLAWS = _any_of(r"shaky|blurry|blurred|out of focus|hand-?held", "晃动|模糊|
 EXCLUSION = re.compile(
     r"(?:\b(?:but|and|with)\s+)?\b(?:no(?![- ]one)|without|avoid(?:ing)?|exclud(?:e|ing)|except(?: for)?|skip|leave out"
     r"|not(?= the\b| any\b)|nothing with|(?:do not|don['’]?t|never) (?:show|use|include|want))\s+"
-    r"(?:any |shots? (?:of|with) )*(?P<english>.+?)(?=\s*(?:[,;.!:]|$|\b(?:then|but|just|only|please|and (?:no|end|finish|make|keep))\b))"
+    r"(?:any |shots? (?:of|with) )*(?P<english>.+?)"
+    r"(?: in (?:it|them|(?:the )?(?:shot|frame|picture)))?(?=\s*(?:[,;.!:]|$|\b(?:then|but|just|only|please|and (?:no|end|finish|make|keep))\b))"
     r"|但?是?(?:不要|不能有|不含|不包含|别放|别有|避免|排除|去掉|没有)(?:出现|有|任何)*(?P<chinese>[^，。；、,;！的]+)(?:的(?:镜头|画面)?)?"
     r"|\b(?P<nobody>nobody|no[- ]one)\b(?: in (?:it|shot|frame))?|无人(?!机)的?",
     re.IGNORECASE,
@@ -85,7 +86,7 @@ NEXT = _any_of(
 
 FILLER = _any_of(
     r"please|(?:can|could) you|i(?:'d| would)? (?:want|like|need)(?: to see)?|(?:make|create|cut|give|show|edit)(?: me| it| us)?(?= |$)(?! up)"
-    r"|keep it|something|anything|everything|just|only|really|very|cinematic|\d+[- ]?(?:s|sec|seconds?)"
+    r"|keep it|a bit of|something|anything|everything|just|only|really|very|cinematic|\d+[- ]?(?:s|sec|seconds?)"
     r"|(?:the )?(?:best|greatest|top|nicest) (?:of|bits|moments|shots|parts|scenes)(?: (?:of|from))?"
     r"|(?:montage|highlight reel|highlights?|reel|compilation|supercut|recap|mix|footage|clips|moments|scenes|vibes?|mood|feel(?:ing)?)"
     r"(?: (?:of|from|about|with|showing))?|(?:video|edit|film|trailer|story|tribute) (?:of|from|about|to|for)|(?:music )?video"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 
 import numpy as np
 from langgraph.types import Command, Send
@@ -20,7 +20,7 @@ from cutgraph.tools.desk import DeskState, Fills, clips_in, merge_fills
 from cutgraph.tools.placement import option_of
 from cutgraph.tools.room import CuttingRoom, open_room
 
-REVIEWERS = ["protagonist_detection", "aesthetic_analysis"]
+REVIEWERS: Final = ("protagonist_detection", "aesthetic_analysis")
 
 
 @dataclass(frozen=True)

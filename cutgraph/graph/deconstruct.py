@@ -42,7 +42,7 @@ def shot_caption(job: Job, state: State) -> Command[Describer]:
     caption_shots(job, state["shortlist"] or []).save(paper_path(job, "captions"))
     # Edited films and raw takes have a scene agent each, and one job may hold both.
     kinds = {is_edited(shots) for shots in job.catalogue.shots_of.values()}
-    scene_agents = ["scene_caption" if edited else "vlog_scene_caption" for edited in sorted(kinds)]
+    scene_agents: list[Describer] = ["scene_caption" if edited else "vlog_scene_caption" for edited in sorted(kinds)]
     return Command(goto=[*scene_agents, "character_identification"])
 
 

@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Final, Literal
 
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Overwrite
@@ -21,7 +21,7 @@ from cutgraph.request import EditRequest
 from cutgraph.retrieval.assets import Asset, load_asset, register_asset, source_file
 from cutgraph.settings import Settings, settings_from
 
-DECONSTRUCT = ["index_footage", "transcribe", "analyse_music"]
+DECONSTRUCT: Final = ("index_footage", "transcribe", "analyse_music")
 PATH_FIELDS = ("audio", "output", "beats", "subtitles", "ending", "font", "from_plan")
 
 Beginning = Literal["index_footage", "transcribe", "analyse_music", "generate_footage", "reopen"]
@@ -38,16 +38,7 @@ def prepare(request: EditRequest, runtime: Runtime[Settings], models: ChatModels
             Path(request.output), [*request.videos, request.audio, request.ending], overwrite=request.overwrite
         )
 
-    # A thread keeps its state from run to run.
-    fresh = {
-        "fills": Overwrite({}),
-        "shortlist": None,
-        "generated": [],
-        "conflict_rounds": 0,
-        "review_rounds": 0,
-        "failed": {},
-    }
-    fresh |= dict.fromkeys(("output", "storyboard", "edit_id", "asset_hash", "shot_plan", "shot_point", "phase"))
+    fresh = _clean_slate(request)
     if request.from_plan or request.from_edit:
         return Command(update=fresh | {"job": ticket_of(job), "warnings": Overwrite([])}, goto="reopen")
 
@@ -73,6 +64,14 @@ def prepare(request: EditRequest, runtime: Runtime[Settings], models: ChatModels
         "warnings": Overwrite(asset.warnings if asset else []),
     }
     return Command(update={**fresh, **enter("deconstruct", {})}, goto=DECONSTRUCT if asset else "generate_footage")
+
+
+def _clean_slate(request: EditRequest) -> dict[str, Any]:
+    """A thread keeps its state from run to run, inputs included. From here on the request lives in the job."""
+    inputs = EditRequest().model_dump(include=set(request.model_dump(exclude_defaults=True)))
+    results = dict.fromkeys(("output", "storyboard", "edit_id", "asset_hash", "shot_plan", "shot_point"))
+    work = {"phase": None, "shortlist": None, "generated": [], "fills": Overwrite({}), "failed": {}}
+    return {**inputs, **results, **work, "conflict_rounds": 0, "review_rounds": 0}
 
 
 def _with_absolute_paths(request: EditRequest) -> EditRequest:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.types import Command
 
@@ -14,9 +14,10 @@ from cutgraph.errors import InputError
 from cutgraph.graph.nodes import enter, ticket_of
 from cutgraph.graph.state import State
 from cutgraph.outputs import check_montage_output
+from cutgraph.request import Pin
 from cutgraph.retrieval.assets import load_asset, register_asset, source_file
 from cutgraph.retrieval.edits import edit_path, is_edit_id, load_edit, plan_path, relocated, source_named
-from cutgraph.timeline import Edit, ShotPlan, Source
+from cutgraph.timeline import Clip, Edit, ShotPlan, Source
 
 
 def reopen(job: Job, state: State) -> Command[Literal["assemble", "render", "finish"]]:
@@ -39,7 +40,12 @@ def reopen(job: Job, state: State) -> Command[Literal["assemble", "render", "fin
         and load_edit(store, given.id) == given
     ):
         paths = {"shot_plan": str(plan_path(store, given.id)), "shot_point": str(edit_path(store, given.id))}
-        update = {"edit_id": given.id, "asset_hash": given.asset_hash, "warnings": given.warnings, **paths}
+        update: dict[str, Any] = {
+            "edit_id": given.id,
+            "asset_hash": given.asset_hash,
+            "warnings": given.warnings,
+            **paths,
+        }
         if request.until != "render":
             return Command(update=update, goto="finish")
         return Command(update={**update, **enter("render", state)}, goto="render")
@@ -69,7 +75,8 @@ def _require_same_footage(job: Job, plan: ShotPlan, origin: str) -> None:
 
 def _with_all_its_files(job: Job, plan: ShotPlan) -> tuple[Job, ShotPlan]:
     """Register the footage anew: it may have been pruned, or a clip or a pin may name a file that is new to it."""
-    for holder in [*plan.clips, *job.request.pin]:
+    holders: list[Clip | Pin] = [*plan.clips, *job.request.pin]
+    for holder in holders:
         if holder.source:
             holder.source = source_named(plan, holder.source)
             if all(source.path != holder.source for source in plan.sources):

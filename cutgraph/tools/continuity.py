@@ -9,9 +9,9 @@ from cutgraph.tools.options import Option
 
 SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.
 INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
+SAME_SET_UP = 22.0  # Under this, the camera stood in the same place.
+SAME_MOMENT_S = 5.0
 JUMP_CUT_COST = 0.45
-SAME_SHOT_COST = 0.25
-ALIKE_COST = 0.22
 
 
 class Lineup:
@@ -30,23 +30,26 @@ class Lineup:
         self.pan = np.array([option.pan for option in options]).reshape(-1, 2, 2)
         self.eye = np.array([option.eye for option in options]).reshape(-1, 2, 2)
         self.measured = np.flatnonzero([option.thumbnail is not None for option in options])
-        self.thumbnails = np.array([options[row].thumbnail for row in self.measured])
-
-    def same_file(self, other: "Lineup") -> np.ndarray:
-        return self.file[:, None] == other.file
+        self.thumbnails = np.array([option.thumbnail for option in options if option.thumbnail is not None])
 
     def clashes(self, other: "Lineup") -> np.ndarray:
         """True where two options share footage or look the same, and so cannot both be used."""
-        shared_s = np.minimum(self.end_s[:, None], other.end_s) - np.maximum(self.start_s[:, None], other.start_s)
-        same_footage = self.same_file(other) & ((shared_s > 1e-3) | self.is_photo[:, None])
-        return same_footage | (self._pixel_difference(other) < SAME_PICTURE)
+        return np.isinf(self.echoes(other)[..., 0])
 
-    def repetition_cost(self, other: "Lineup") -> np.ndarray:
-        """The cost of using both, however far apart. Infinite where they clash."""
-        alike = np.clip((self.vectors @ other.vectors.T - 0.86) / 0.12, 0, 1) ** 2
-        same_take = self.take[:, None] == other.take
-        near = same_take & (np.abs(self.start_s[:, None] - other.start_s) < 6)
-        return np.where(self.clashes(other), np.inf, ALIKE_COST * alike + SAME_SHOT_COST * near)
+    def echoes(self, other: "Lineup") -> np.ndarray:
+        """How each option repeats each other one, in three layers.
+
+        First, how strongly a viewer would think "I have seen this shot": infinite where the two clash. Then how
+        alike their content is, from 0 to 1. Last, whether they come from one file.
+        """
+        cosine, pixels = self.vectors @ other.vectors.T, self._pixel_difference(other)
+        same_file = self.file[:, None] == other.file
+        shared_s = np.minimum(self.end_s[:, None], other.end_s) - np.maximum(self.start_s[:, None], other.start_s)
+        clash = (same_file & ((shared_s > 1e-3) | self.is_photo[:, None])) | (pixels < SAME_PICTURE)
+        same_moment = (self.take[:, None] == other.take) & (shared_s > -SAME_MOMENT_S)
+        twin = same_moment | (cosine > 0.955) | ((cosine > 0.88) & (pixels < SAME_SET_UP))
+        seen = twin + 8 * np.clip(1 - pixels / INVISIBLE_CUT, 0, 1) * (cosine > 0.95)
+        return np.stack([np.where(clash, np.inf, seen), np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2, same_file], axis=2)
 
     def jump_cuts(self, after: "Lineup") -> np.ndarray:
         """True where the cut would barely change the picture."""
@@ -66,7 +69,6 @@ class Lineup:
     def _pixel_difference(self, other: "Lineup") -> np.ndarray:
         """Infinite for guesses, whose pixels are not known."""
         difference = np.full((len(self.options), len(other.options)), np.inf)
-        for row, thumbnail in zip(self.measured, self.thumbnails, strict=True):
-            if len(other.measured):
-                difference[row, other.measured] = np.abs(other.thumbnails - thumbnail).mean(axis=1)
+        for row, thumbnail in zip(self.measured, self.thumbnails if len(other.measured) else [], strict=False):
+            difference[row, other.measured] = np.abs(other.thumbnails - thumbnail).mean(axis=1)
         return difference

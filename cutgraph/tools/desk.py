@@ -20,7 +20,7 @@ from cutgraph.retrieval.footage import Shot
 from cutgraph.settings import Settings, settings_from
 from cutgraph.timeline import Clip, Slot, SourceRange
 from cutgraph.tools.continuity import Lineup
-from cutgraph.tools.options import Option
+from cutgraph.tools.options import Option, guesses
 from cutgraph.tools.placement import Span, free_spans, option_of
 from cutgraph.tools.room import Opened, open_room
 
@@ -74,6 +74,15 @@ class Desk:
     def placed(self) -> list[Option]:
         """What is on the timeline already."""
         return [option_of(self.room, clip) for clip in self.taken if clip.source in self.room.catalogue.files]
+
+    @cached_property
+    def expected(self) -> list[Option]:
+        """What the editors at other desks will probably choose, going by the plan's pencil marks."""
+        settled = {slot.index for slot in self.slots} | {clip.slot for clip in self.taken}
+        marked = [(slot, slot.pencilled) for slot in self.plan.slots if slot.pencilled and slot.index not in settled]
+        return [
+            guess for slot, mark in marked for guess in guesses(self.room, slot, self.room.catalogue.shots_in(mark)[:1])
+        ]
 
     @cached_property
     def windows(self) -> list[Opened]:

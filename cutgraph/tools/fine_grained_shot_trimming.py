@@ -25,11 +25,13 @@ class Look(BaseModel, allow_inf_nan=False):
 
 @tool
 def fine_grained_shot_trimming(
-    ranges: Annotated[list[Look], Field(min_length=1, max_length=200)], runtime: ToolRuntime[Any, Any]
+    ranges: Annotated[list[Look], Field(min_length=1)], runtime: ToolRuntime[Any, Any]
 ) -> Command[Any]:
     """Open shots frame by frame. Gives each one's exact cuts, the stretches that are usable and free, its action
     peaks, and the range that fits the slot best."""
     desk = Desk.of(runtime)
+    if len(ranges) > (most := 4 * len(desk.slots) + 4):
+        raise ToolException(f"Open at most {most} ranges in one call.")
     slots = [desk.slot(look.slot) for look in ranges]
     spans = [span_to_look_at(desk, look) for look in ranges]
     with WorkerPool(desk.settings.concurrency) as pool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -56,9 +57,7 @@ class Judge:
         self._best_cosines: dict[str, float] = {}
         self.nearest = cache(self._nearest)
         self.of_all_shots = cache(self._of_all_shots)
-
-    def best_relevance(self, content: str) -> float:
-        return float(np.sort(self.of_all_shots(content))[-3:].mean())
+        self.best_relevance = cache(self._best_relevance)
 
     def relevance(self, content: str, vectors: np.ndarray, shot_ids: Sequence[int]) -> np.ndarray:
         """A broad request has no content: then appeal stands in. The brief's mood colours either."""
@@ -76,7 +75,7 @@ class Judge:
         """Whether no shot shows this, nor its subject without the rest of the sentence."""
         if any(note.kind == "prompt" and content in note.text for notes in self.notes.values() for note in notes):
             return False
-        texts = {content, _RELATIONS.split(content)[0]}
+        texts = {content, _RELATIONS.split(content)[0], " ".join(content.split()[:3])}
         return all(self.catalogue.tagger.presence(self.catalogue.vectors, text).max() < EXCLUDED for text in texts)
 
     def protagonist(self, vectors: np.ndarray) -> np.ndarray:
@@ -87,6 +86,10 @@ class Judge:
         if who.photo or who.seen_at:
             return photo_presence(vectors, self.protagonist_query)
         return self.catalogue.tagger.presence(vectors, who.look or who.name)
+
+    @cached_property
+    def protagonist_in_shots(self) -> np.ndarray:
+        return self.protagonist(self.catalogue.vectors)
 
     @cached_property
     def protagonist_query(self) -> np.ndarray | None:
@@ -131,11 +134,14 @@ class Judge:
     @cached_property
     def _bars_graphics(self) -> bool:
         """Footage that is nearly all graphics, such as a screen recording, is what its owner wants cut."""
-        return not self.brief.allows_graphics and np.mean([tag.graphic > GRAPHIC for tag in self.catalogue.tags]) < 0.8
+        return not self.brief.allows_graphics and fmean(tag.graphic > GRAPHIC for tag in self.catalogue.tags) < 0.8
 
     def _of_all_shots(self, content: str) -> np.ndarray:
         """Relevance for each shot of the index; zero for those that cannot be used."""
         return self.relevance(content, self.catalogue.vectors, range(len(self.catalogue.shots))) * self.usable
+
+    def _best_relevance(self, content: str) -> float:
+        return float(np.sort(self.of_all_shots(content))[-3:].mean())
 
     def _nearest(self, content: str, limit: int) -> list[int]:
         """Shots that look like the content, from the scene index, and shots that have words written about them."""

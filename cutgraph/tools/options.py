@@ -13,7 +13,7 @@ from cutgraph.retrieval.footage import Shot
 from cutgraph.timeline import Clip, Crop, Slot, SourceRange
 from cutgraph.tools.room import CuttingRoom, Opened
 
-WEIGHTS = {"relevance": 1.0, "quality": 0.35, "motion_fit": 0.3, "protagonist": 0.3, "peak_on_beat": 0.08}
+WEIGHTS = {"relevance": 1.0, "quality": 0.35, "motion_fit": 0.4, "protagonist": 0.3, "peak_on_beat": 0.08}
 EMPTY_COST = 0.4
 SEED_SPREAD = 0.22
 
@@ -73,7 +73,7 @@ def picture_quality(
 def motion_fit(motion: np.ndarray, slot: Slot) -> np.ndarray:
     """Still pictures for quiet music and busy ones for loud. The last shot comes to rest whatever plays."""
     energy = {"drop": 1.0, "closing": min(slot.energy, 0.35)}.get(slot.accent or "", slot.energy)
-    return 1 - np.abs(motion - (0.1 + 0.8 * energy))
+    return np.maximum(0, 1 - np.abs(motion - 0.75 * energy**1.5) / 0.6)
 
 
 def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option]:
@@ -83,16 +83,15 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
     if not shots:
         return []
     ids = [shot.id for shot in shots]
-    vectors = catalogue.vectors[ids]
     brightness, contrast, sharpness, motion = np.array(
         [(s.measures.brightness, s.measures.contrast, s.measures.sharpness, s.motion) for s in shots]
     ).T
     columns = {
-        "relevance": room.judge.relevance(slot.content, vectors, ids),
+        "relevance": room.judge.of_all_shots(slot.content)[ids],
         "quality": picture_quality(brightness, contrast, sharpness, np.full(len(shots), 0.1)),
         "motion": motion,
         "motion_fit": motion_fit(motion, slot),
-        "protagonist": room.judge.protagonist(vectors),
+        "protagonist": room.judge.protagonist_in_shots[ids],
         "peak_on_beat": np.full(len(shots), 0.3),
     }
     options = []
@@ -101,7 +100,9 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
         speed = room.speed(shot.file, slot)
         start_s = max(shot.start_s, (shot.start_s + shot.end_s - slot.length_s * speed) / 2)
         shot_merit = merit(room, slot, shot, scores, tags)
-        options.append(Option(slot, shot, start_s, speed, vectors[row], tags.shot_size, scores, shot_merit))
+        options.append(
+            Option(slot, shot, start_s, speed, catalogue.vectors[shot.id], tags.shot_size, scores, shot_merit)
+        )
     return options
 
 

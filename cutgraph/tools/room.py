@@ -18,13 +18,14 @@ from cutgraph.retrieval.shot_catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.store import Store
 from cutgraph.retrieval.windows import load_view, load_window
 from cutgraph.settings import Settings
-from cutgraph.timeline import Clip, ShotPlan, Slot, SourceRange
+from cutgraph.timeline import Clip, Scene, ShotPlan, Slot, SourceRange
 from cutgraph.tools.judge import Judge
 
 VIEW_EVERY_S = 1.4
 SLIDE_ROOM_S = 1.5
 PLANNED_BONUS = 0.08
-RESERVED_COST = 0.3
+STORY_ORDER_COST = 1.0
+SHORTEST_STORY_S = 180
 CALM_ENERGY = 0.3
 SLOW_MOTION_FPS = 90  # Nobody films this fast except to slow it down.
 
@@ -68,21 +69,30 @@ class CuttingRoom:
         self.store = store
         self.judge = Judge(catalogue, plan.brief, plan.notes)
         self.scene_shots = {scene.id: {shot.id for shot in catalogue.shots_in(scene)} for scene in plan.scenes}
-        self._pencilled_for: defaultdict[int, list[Slot]] = defaultdict(list)
-        for slot in plan.slots:
-            for shot in catalogue.shots_in(slot.pencilled) if slot.pencilled else []:
-                self._pencilled_for[shot.id].append(slot)
+        self._scenes: dict[int | None, Scene] = {scene.id: scene for scene in plan.scenes}
         self._opened: dict[tuple[str, float, float], Opened] = {}
         self._opening: defaultdict[tuple[str, float, float], threading.Lock] = defaultdict(threading.Lock)
 
     def plan_preference(self, slot: Slot, shot: Shot) -> float:
-        """A nudge toward the slot's scene and pencilled shot, and away from shots pencilled for other sections."""
-        holders = self._pencilled_for.get(shot.id, [])
-        in_scene = slot.scene is not None and shot.id in self.scene_shots.get(slot.scene, ())
-        is_pencilled = any(holder.index == slot.index for holder in holders)
-        is_reserved = bool(holders) and all(holder.section != slot.section for holder in holders)
+        """A nudge toward the slot's scene and its pencilled shot."""
+        pencil = slot.pencilled
+        is_pencilled = (
+            pencil and pencil.source == shot.file.path and pencil.source_start <= shot.sample_s < pencil.source_end
+        )
         pencil_weight = 4 if self.plan.brief.chronological else 1  # There, straying leaves later slots no footage.
-        return PLANNED_BONUS * (2 * in_scene + pencil_weight * is_pencilled) - RESERVED_COST * is_reserved
+        return self._nearness_to_scene(slot, shot) + PLANNED_BONUS * pencil_weight * bool(is_pencilled)
+
+    def _nearness_to_scene(self, slot: Slot, shot: Shot) -> float:
+        """Falls off along the file, so that a montage of one film keeps the order of its story."""
+        scene = self._scenes.get(slot.scene)
+        if scene is None:
+            return 0.0
+        if scene.source != shot.file.path:
+            return -PLANNED_BONUS
+        distance_s = max(scene.source_start - shot.sample_s, shot.sample_s - scene.source_end, 0)
+        share_of_file = distance_s / max(shot.file.info.duration_s, SHORTEST_STORY_S)
+        order_cost = STORY_ORDER_COST if self.plan.brief.protagonist else STORY_ORDER_COST / 2
+        return PLANNED_BONUS * (distance_s == 0) - order_cost * min(share_of_file, 0.4)
 
     def speed(self, file: SourceFile, slot: Slot) -> float:
         """Below 1 only for true slow motion, in which every output frame is a frame that was filmed."""

@@ -46,7 +46,8 @@ def semantic_neighborhood_retrieval(
         found = [option for option in found if desk.keeps_time_order(option)]
         options.append(found if anywhere else on_subject(desk.room, found))
 
-    sequence = best_sequence(desk.room, options, desk.placed, in_time_order=desk.plan.brief.chronological)
+    neighbours = [*desk.placed, *([] if anywhere else desk.expected)]
+    sequence = best_sequence(desk.room, options, neighbours, in_time_order=desk.plan.brief.chronological)
     unfilled = {part.index for part, option in zip(parts, sequence, strict=True) if option is None}
     suggested = [option for option in sequence if option and option.slot.index not in unfilled]
     return observe(

@@ -13,6 +13,8 @@ from cutgraph.tools.room import CuttingRoom
 BEAM_WIDTH = 48
 UNFILLED_COST = 10.0
 FEWEST_CHOICES = 28
+TWIN_COST = 0.55
+LOOKALIKE_COST = 0.18
 
 
 def best_sequence(
@@ -27,7 +29,7 @@ def best_sequence(
 
     totals = np.zeros(1)
     paths = np.zeros((1, 0), int)
-    echoes = _echoes(placed, everything).sum(axis=0, keepdims=True)
+    echoes = placed.echoes(everything).sum(axis=0, keepdims=True)
     reached_s = np.full(1, -np.inf)
     before: Lineup | None = None
     for choices, last_row in zip(options, last_rows, strict=True):
@@ -44,32 +46,29 @@ def best_sequence(
         kept = np.argsort(-scores, axis=None, kind="stable")[: min(BEAM_WIDTH, int(np.isfinite(scores).sum()))]
         beams, picks = np.unravel_index(kept, scores.shape)
         totals, paths = scores[beams, picks], np.column_stack([paths[beams], picks])
-        echoes = echoes[beams] + _or_nothing(_echoes(here, everything))[picks]
+        echoes = echoes[beams] + _or_nothing(here.echoes(everything))[picks]
         reached_s = np.maximum(reached_s[beams], np.append(here.start_s, -np.inf)[picks])
         before = here
     return [choices[pick] if pick < len(choices) else None for choices, pick in zip(options, paths[0], strict=True)]
 
 
-def _echoes(used: Lineup, others: Lineup) -> np.ndarray:
-    """Shape (used, others, 2): what each use adds to another option's repetition cost, and to its file's count."""
-    return np.stack([used.repetition_cost(others), used.same_file(others)], axis=2)
-
-
 def _monotony(room: CuttingRoom, echoes: np.ndarray) -> np.ndarray:
     """Grows ever more slowly, so that staying on the subject outweighs being different."""
     file_cost = 0.06 if room.plan.brief.clauses else 0.25
-    return 0.4 * np.log1p(echoes[..., 0] / 0.4) + file_cost * np.log1p(echoes[..., 1])
+    return np.log1p(echoes) @ np.array([TWIN_COST, LOOKALIKE_COST, file_cost])
 
 
 def _most_promising(room: CuttingRoom, choices: Sequence[Option], placed: Lineup, count: int) -> list[Option]:
     """The best few, with each further option from one file ranked a little lower so that small files get a chance."""
     lineup = Lineup(choices, room.catalogue)
-    worth = np.array([option.merit for option in choices]) - _monotony(room, _echoes(placed, lineup).sum(axis=0))
+    worth = np.array([option.merit for option in choices]) - _monotony(room, placed.echoes(lineup).sum(axis=0))
     ranked = [row for row in np.argsort(-worth, kind="stable") if np.isfinite(worth[row])]
     seen: Counter[int] = Counter()
+    better_in_file = np.zeros((len(choices), 3))
     for row in ranked:
-        worth[row] -= _monotony(room, np.array([0, seen[lineup.file[row]]]))
+        better_in_file[row, 2] = seen[lineup.file[row]]
         seen[lineup.file[row]] += 1
+    worth -= _monotony(room, better_in_file)
     return [choices[row] for row in sorted(ranked, key=lambda row: -worth[row])[:count]]
 
 

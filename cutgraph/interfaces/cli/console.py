@@ -117,10 +117,15 @@ def terminal(options: dict[str, Any]) -> Iterator[Terminal]:
     """Run a command's work with progress bars, Ctrl-C, and one line for any mistake."""
     session = Terminal(options)
 
+    def leave_now() -> None:
+        session.fail("Stopped.")
+        sys.stdout.flush()
+        os._exit(INTERRUPTED)
+
     def interrupt(signal_number: int, frame: object) -> None:
         session.stop.set()
         # Work inside a library cannot check the token. Every file is written whole or not at all, so leaving is safe.
-        deadline = threading.Timer(GRACE_S, lambda: (session.fail("Stopped."), os._exit(INTERRUPTED)))
+        deadline = threading.Timer(GRACE_S, leave_now)
         deadline.daemon = True
         deadline.start()
 
