@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph import stop
-from cutgraph.perception.music.series import TINY, before_and_after, best_path
+from cutgraph.perception.music.series import TINY, before_and_after, best_path, moving_mean
 from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, standing_out
 
 TEMPI_BPM = np.geomspace(50, 220, 150)
@@ -14,10 +14,11 @@ LIKELIEST_BPM = 110
 SPREAD_OCTAVES = 0.9
 WINDOW = 8 * FRAME_RATE_HZ
 STEP = FRAME_RATE_HZ
+CONTEXT_STEPS = 120
 TRIPLE_DISCOUNT = 0.9  # threes are rarer than twos
 STRAIGHT, SWING_LEADS = 1 / 2, (2 / 5, 1 / 3)
 AUDIBLE_CORRELATION = 0.025
-DRIFT_COST = 4.5  # for each unit of log tempo
+DRIFT_COST = 3.5  # for each unit of log tempo
 JUMP_COST = 1.4  # the most that any change costs
 
 
@@ -36,7 +37,9 @@ def follow_tempo(spectrum: Spectrum) -> TempoCurve:
     support = _metrical_support(correlations)
     prior = np.exp(-0.5 * (np.log2(TEMPI_BPM / LIKELIEST_BPM) / SPREAD_OCTAVES) ** 2)
     change = np.abs(np.log(PERIODS[:, None] / PERIODS))
-    path = best_path(support * prior, np.minimum(DRIFT_COST * change, JUMP_COST))
+    # The minutes around have a say too, or a passage of dotted rhythms would pass for a new tempo.
+    evidence = 0.8 * support + 0.2 * moving_mean(support, CONTEXT_STEPS)
+    path = best_path(evidence * prior, np.minimum(DRIFT_COST * change, JUMP_COST))
     frames, steps = np.arange(len(spectrum)), np.arange(len(path))
     periods = _at_one_level(PERIODS[path])
 
