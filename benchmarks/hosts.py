@@ -37,7 +37,7 @@ def server(request: dict[str, Any]) -> float:
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-    command = [PROGRAMS / "langgraph", "dev", "--no-browser", "--no-reload", "--host", "127.0.0.1", "--port", str(port)]
+    command = [str(PROGRAMS / "langgraph"), *f"dev --no-browser --no-reload --host 127.0.0.1 --port {port}".split()]
     with tempfile.TemporaryDirectory() as scratch:  # the server keeps its state where it is started
         config = {"dependencies": [str(REPOSITORY)], "graphs": {"montage": "cutgraph.graph:graph"}}
         Path(scratch, "langgraph.json").write_text(json.dumps(config))
