@@ -74,6 +74,10 @@ class BackgroundJob:
             )
             return self.events[seen_events:]
 
+    def wait_until_finished(self, timeout_s: float | None = None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.is_finished, timeout_s)
+
     def cancel(self) -> None:
         self.stop.set()
         self._set()
@@ -178,5 +182,4 @@ class Jobs:
         for job in self.all():
             job.cancel()
         for job in self.all():
-            with job._changed:
-                job._changed.wait_for(lambda: job.is_finished, timeout_s)  # noqa: B023
+            job.wait_until_finished(timeout_s)
