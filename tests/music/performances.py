@@ -37,6 +37,7 @@ STYLES = {
         "stab": {0: 0.1, 5 / 3: 0.12},
     },
     "boogie": {
+        "hat": dict.fromkeys(range(4), 0.15),
         "bass": {beat + late: 0.2 + 0.2 * late for beat in range(4) for late in (0, 2 / 3)},
         "stab": dict.fromkeys(np.arange(4) + 2 / 3, 0.2),
         "chord": {0: 0.15},

@@ -47,7 +47,7 @@ def follow_tempo(spectrum: Spectrum) -> TempoCurve:
         return float(np.mean([correlations[steps, np.round(periods * part).astype(int)] for part in beats]))
 
     swing_lead = max(SWING_LEADS, key=lambda lead: repeats_after(lead, 1 - lead))
-    is_swung = repeats_after(swing_lead, 1 - swing_lead) > max(repeats_after(1 / 2), 0) + AUDIBLE_CORRELATION / 2
+    is_swung = repeats_after(swing_lead, 1 - swing_lead) > repeats_after(1 / 2) + 2 * AUDIBLE_CORRELATION
     in_four = not is_swung and min(repeats_after(1 / 2), repeats_after(1 / 4)) > AUDIBLE_CORRELATION
     return TempoCurve(
         period=periods[np.minimum((frames + STEP // 2) // STEP, steps[-1])],
