@@ -9,7 +9,6 @@ from cutgraph.errors import InputError
 from cutgraph.graph.conversation.access import allowed_footage
 from cutgraph.graph.conversation.attachments import Attachments
 from cutgraph.graph.prepare import PATH_FIELDS
-from cutgraph.media.discover import find_footage
 from cutgraph.request import EditRequest
 from cutgraph.retrieval.assets import Asset, load_asset
 from cutgraph.retrieval.edits import Plan, is_edit_id, load_edit, relocated, source_named
@@ -59,10 +58,7 @@ class Access:
 
     def footage(self, named: str | Path) -> list[Path]:
         path = self.path(named)
-        if self._private.is_relative_to(path):
-            files = [file for file, _ in find_footage([path]).files if self.permits(file)]
-            return [safe for file in files for safe in allowed_footage(file, self.folders)]
-        return allowed_footage(path, self.folders)
+        return allowed_footage(path, self.folders, [] if path.is_relative_to(self._private) else [self._private])
 
     def asset(self, asset_hash: str) -> Asset:
         asset = load_asset(self.store, asset_hash)
@@ -83,7 +79,7 @@ class Access:
         return moved
 
     def _check_files_of(self, plan: ShotPlan) -> None:
-        photo = plan.brief.protagonist and plan.brief.protagonist.photo
+        photo = plan.brief.protagonist.photo if plan.brief.protagonist else None
         shown = [source_named(plan, source) for source in {clip.source for clip in plan.clips} - set(plan.paths)]
         for named in filter(None, [*plan.paths, *shown, plan.canvas.font, photo]):
             if self.path(named).is_dir():

@@ -49,7 +49,9 @@ def shot_jpeg(access: Access, asset_hash: str, shot_id: int) -> bytes:
 def analysed_frames(access: Access, asked: payloads.Frames) -> Json:
     """The newest samples of the file that the analysis has reached. Nothing is decoded for them."""
     files = find_footage([access.path(path) for path in asked.video_path]).files
-    reached = access.path(files[round(asked.pct * (len(files) - 1))][0])
+    reached, _ = files[round(asked.pct * (len(files) - 1))]
+    if not access.permits(reached):  # A link to the outside, which the job skips too.
+        return {"frames": []}
     index = FileIndex(access.store, source_file(access.store, reached))
     missing = {first + offset for first, shots in index.missing_ranges().items() for offset in range(len(shots))}
     stored = [number for number in range(len(index.plan)) if number not in missing]

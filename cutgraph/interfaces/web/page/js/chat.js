@@ -17,7 +17,8 @@ function card(ref, isOwn) {
   const link = /^https?:\/\//.test(ref.url) ? ref.url : null;
   const src = ref.path ? address("/media/attachment", { id: ref.id }) : link;
   const picture = {
-    video_ref: () => element("video", { src, controls: true, playsinline: true, preload: ref.path && !isOwn ? "metadata" : "none" }),
+    video_ref: () =>
+      element("video", { src, controls: true, playsinline: true, preload: ref.path && !isOwn ? "metadata" : "none" }),
     image_ref: () => element("img", { src, alt: ref.name }),
   }[ref.type];
   const open = () => {
@@ -26,13 +27,21 @@ function card(ref, isOwn) {
   };
   const action =
     (ref.type === "video_ref" && ref.edit_id && button({ class: "quiet push", onclick: open }, "Open in timeline")) ||
-    (link && element("a", { class: "button quiet push", href: link, target: "_blank", rel: "noreferrer" }, "Open link"));
-  return element("figure", { class: "card" }, src && picture?.(), element("figcaption", { class: "actions" }, oneLine(ref.name, "small"), action));
+    (link &&
+      element("a", { class: "button quiet push", href: link, target: "_blank", rel: "noreferrer" }, "Open link"));
+  return element(
+    "figure",
+    { class: "card" },
+    src && picture?.(),
+    element("figcaption", { class: "actions" }, oneLine(ref.name, "small"), action),
+  );
 }
 
 function append({ role, text, attachments, isError }) {
   const cards = attachments.map((ref) => card(ref, role === "user"));
-  messages.append(element("li", { class: `message ${role}` }, text && element("p", { class: isError && "bad" }, text), cards));
+  messages.append(
+    element("li", { class: `message ${role}` }, text && element("p", { class: isError && "bad" }, text), cards),
+  );
   messages.lastChild.scrollIntoView();
 }
 
@@ -47,7 +56,11 @@ async function runTurn(type, payload, id = randomId()) {
   update({ turnId: id });
   try {
     const event = ({ message, pct }) => message && say(`${message}${pct ? ` · ${Math.round(100 * pct)}%` : ""}`);
-    await request(type, payload, { id, event, status: ({ status }) => say(status === "queued" ? "Waiting for another job…" : "Working…") });
+    await request(type, payload, {
+      id,
+      event,
+      status: ({ status }) => say(status === "queued" ? "Waiting for another job…" : "Working…"),
+    });
     await showHistory();
   } catch (error) {
     if (!error.cancelled) append({ role: "assistant", text: error.message, attachments: [], isError: true });
@@ -64,7 +77,11 @@ function send(event) {
   append({ role: "user", text, attachments: files });
   composer.text.value = "";
   update({ attachments: [] });
-  runTurn("chat.send", { text, attachments: files.map(({ path }) => path), specialist: composer.specialist.value || null });
+  runTurn("chat.send", {
+    text,
+    attachments: files.map(({ path }) => path),
+    specialist: composer.specialist.value || null,
+  });
 }
 
 function attach(files) {
@@ -82,7 +99,10 @@ function show(isOpen) {
 
 function drawComposer() {
   const without = (file) => () => update({ attachments: state.attachments.filter((other) => other !== file) });
-  fill(byId("attachments"), state.attachments.map((file) => fileChip(file, without(file))));
+  fill(
+    byId("attachments"),
+    state.attachments.map((file) => fileChip(file, without(file))),
+  );
   Object.assign(byId("send"), { hidden: !!state.turnId, disabled: !!state.uploading });
   byId("stop-chat").hidden = !state.turnId;
   byId("new-chat").disabled = !!state.turnId;
@@ -96,14 +116,20 @@ export async function startChat() {
     fill(messages);
   };
   byId("stop-chat").onclick = () => request("video.cancel", { id: state.turnId });
-  byId("attach").onclick = async () => attach(await pickFiles("Attach files", ["video", "photo", "audio", "folder"], { multiple: true, ...PRIVATE_UPLOAD }));
-  panel.onkeydown = ({ key }) => key === "Escape" && show(false);
+  byId("attach").onclick = async () =>
+    attach(
+      await pickFiles("Attach files", ["video", "photo", "audio", "folder"], { multiple: true, ...PRIVATE_UPLOAD }),
+    );
+  panel.addEventListener("keydown", ({ key }) => key === "Escape" && show(false));
   panel.ondrop = async (event) => {
     event.preventDefault();
     attach(await upload(await droppedFiles(event.dataTransfer), PRIVATE_UPLOAD));
   };
   composer.onsubmit = send;
-  composer.text.onkeydown = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && send(event);
+  composer.text.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && send(event),
+  );
   watch(["attachments", "turnId", "uploading"], drawComposer);
   await showHistory();
   if (state.turnId) {

@@ -26,6 +26,7 @@ const ICONS = {
 };
 const ICON_OF_KIND = { folder: "folder", video: "film", photo: "film", audio: "music" };
 const TOAST_MS = 8000;
+const MOST_TOASTS = 3;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -44,7 +45,8 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const element = (tag, properties = {}, ...children) => dressed(document.createElement(tag), properties, children);
+export const element = (tag, properties = {}, ...children) =>
+  dressed(document.createElement(tag), properties, children);
 
 export const svg = (tag, properties, ...children) =>
   dressed(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
@@ -62,10 +64,12 @@ export const iconButton = (name, label, onclick, extraClass = "") =>
 export const oneLine = (text, tag = "span") => element(tag, { class: "one-line", title: text }, text);
 
 export const thumb = (url, kind = "video") =>
-  url ? element("img", { class: "thumb", src: url, alt: "", loading: "lazy" }) : element("span", { class: "thumb" }, kindIcon(kind));
+  url
+    ? element("img", { class: "thumb", src: url, alt: "", loading: "lazy" })
+    : element("span", { class: "thumb" }, kindIcon(kind));
 
 export function toast(text, { bad = false } = {}) {
   const note = element("p", { class: bad && "bad" }, text);
-  byId("toasts").append(note);
+  fill(byId("toasts"), [...byId("toasts").children, note].slice(-MOST_TOASTS));
   setTimeout(() => note.remove(), TOAST_MS);
 }

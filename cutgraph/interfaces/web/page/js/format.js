@@ -12,4 +12,5 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 export const sentence = (snakeCase) => snakeCase[0].toUpperCase() + snakeCase.slice(1).replaceAll("_", " ");
 
 /** `crypto.randomUUID` exists only on loopback and HTTPS pages. */
-export const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");
+export const randomId = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");

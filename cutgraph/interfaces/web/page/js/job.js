@@ -12,6 +12,7 @@ const UNFINISHED = ["queued", "running", "waiting"];
 /** Gives the job's result, or null if it failed or was cancelled. */
 export async function runJob(type, payload, id = randomId()) {
   update({ jobId: id, failure: null, isRevising: type === "video.revise" });
+  byId("run").hidden = true;
   if (!state.isRevising) byId("preview").scrollIntoView({ block: "nearest", behavior: "smooth" });
   try {
     const result = await request(type, payload, { id, job: showJob, event: showEvent, status: showStatus });
@@ -32,7 +33,9 @@ export const cancelJob = () => request("video.cancel", { id: state.jobId });
 /** After a reload: this tab's job, even if it has ended meanwhile, or else a montage that is under way. */
 export async function resumeJob() {
   const { jobs } = await request("video.jobs.list");
-  const job = jobs.find(({ id }) => id === state.jobId) ?? jobs.find(({ type, status }) => type === "video.edit" && UNFINISHED.includes(status));
+  const job =
+    jobs.find(({ id }) => id === state.jobId) ??
+    jobs.find(({ type, status }) => type === "video.edit" && UNFINISHED.includes(status));
   if (job) runJob("video.attach", {}, job.id);
   else update({ jobId: null });
 }

@@ -13,10 +13,15 @@ import { addFiles } from "./workbench.js";
 
 let assets = [];
 
-const isOnBench = (asset) => asset.files.length === state.footage.length && state.footage.every(({ path }) => asset.videos.includes(path));
+const isOnBench = (asset) =>
+  asset.files.length === state.footage.length && state.footage.every(({ path }) => asset.videos.includes(path));
 
 function row(picture, title, detail, properties) {
-  return button({ class: "row", ...properties }, thumb(picture), element("span", { class: "grow" }, oneLine(title), oneLine(detail, "small")));
+  return button(
+    { class: "row", ...properties },
+    thumb(picture),
+    element("span", { class: "grow" }, oneLine(title), oneLine(detail, "small")),
+  );
 }
 
 function assetRow(asset) {
@@ -30,7 +35,10 @@ function assetRow(asset) {
   return element(
     "li",
     {},
-    row(asset.files[0] && posterUrl(asset.files[0]), name, asset.problem ?? detail, { onclick: use, disabled: !!asset.problem }),
+    row(asset.files[0] && posterUrl(asset.files[0]), name, asset.problem ?? detail, {
+      onclick: use,
+      disabled: !!asset.problem,
+    }),
     iconButton("trash", `Forget the analysis of ${name}`, remove, "remove"),
   );
 }
@@ -38,7 +46,11 @@ function assetRow(asset) {
 function editRow(edit) {
   const detail = `${clock(edit.durationS)} · ${count(edit.shots, "shot")}${edit.revision > 1 ? ` · v${edit.revision}` : ""}`;
   const properties = { "aria-current": edit.id === state.editId, onclick: () => openEdit(edit.id) };
-  return element("li", {}, row(edit.cover && middleFrameUrl(edit.cover), edit.instruction || "Untitled montage", detail, properties));
+  return element(
+    "li",
+    {},
+    row(edit.cover && middleFrameUrl(edit.cover), edit.instruction || "Untitled montage", detail, properties),
+  );
 }
 
 async function refresh() {
@@ -50,15 +62,25 @@ async function refresh() {
 }
 
 function showHit({ source, start, end }) {
-  const video = element("video", { src: `${fileUrl(source)}#t=${start},${end}`, poster: frameUrl(source, (start + end) / 2), controls: true, autoplay: true });
+  const video = element("video", {
+    src: `${fileUrl(source)}#t=${start},${end}`,
+    poster: frameUrl(source, (start + end) / 2),
+    controls: true,
+    autoplay: true,
+  });
   const pin = () => {
     byId("picker").close();
     revise({ pin: [{ shot: state.shot + 1, source, start, end }] });
   };
-  const use = state.shot === null || state.jobId
-    ? element("p", { class: "hint" }, "To cut this in, select a shot on the timeline first.")
-    : button({ class: "primary push", onclick: pin }, `Use as shot ${state.shot + 1}`);
-  openDialog(`${baseName(source)} at ${clock(start)}`, element("div", { class: "body" }, video), element("footer", {}, use));
+  const use =
+    state.shot === null || state.jobId
+      ? element("p", { class: "hint" }, "To cut this in, select a shot on the timeline first.")
+      : button({ class: "primary push", onclick: pin }, `Use as shot ${state.shot + 1}`);
+  openDialog(
+    `${baseName(source)} at ${clock(start)}`,
+    element("div", { class: "body" }, video),
+    element("footer", {}, use),
+  );
 }
 
 async function search(event) {
@@ -67,9 +89,15 @@ async function search(event) {
   if (!query) return;
   const asset = assets.find(isOnBench) ?? assets[0];
   fill(hits, element("p", { class: "hint" }, `Searching ${baseName(asset.video)}…`));
-  const { results } = await request("video.search", { assetHash: asset.hash, query, limit: 6 }).finally(() => fill(hits));
+  const { results } = await request("video.search", { assetHash: asset.hash, query, limit: 6 }).finally(() =>
+    fill(hits),
+  );
   const tile = (hit) =>
-    button({ class: "tile", onclick: () => showHit(hit) }, thumb(frameUrl(hit.source, (hit.start + hit.end) / 2)), oneLine(`${clock(hit.start)} ${baseName(hit.source)}`, "small"));
+    button(
+      { class: "tile", onclick: () => showHit(hit) },
+      thumb(frameUrl(hit.source, (hit.start + hit.end) / 2)),
+      oneLine(`${clock(hit.start)} ${baseName(hit.source)}`, "small"),
+    );
   fill(hits, results.map(tile));
 }
 
@@ -89,7 +117,8 @@ function acceptDrops() {
 
 export function startLibrary() {
   acceptDrops();
-  byId("add-files").onclick = async () => addFiles(await pickFiles("Add footage and a song", ["video", "photo", "audio", "folder"], { multiple: true }));
+  byId("add-files").onclick = async () =>
+    addFiles(await pickFiles("Add footage and a song", ["video", "photo", "audio", "folder"], { multiple: true }));
   byId("search").onsubmit = search;
   byId("search").oninput = ({ target }) => target.value || fill(byId("hits"));
   watch(["jobId", "editId", "turnId"], () => state.jobId || refresh());

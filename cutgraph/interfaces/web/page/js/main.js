@@ -18,7 +18,16 @@ window.onunhandledrejection = (event) => {
 };
 
 for (const node of document.querySelectorAll("[data-icon]")) node.prepend(icon(node.dataset.icon));
-for (const start of [startWorkbench, startLibrary, startPlayer, startTimeline, startShotPanel, startQuestions, startChat]) start();
+for (const start of [
+  startWorkbench,
+  startLibrary,
+  startPlayer,
+  startTimeline,
+  startShotPanel,
+  startQuestions,
+  startChat,
+])
+  start();
 
 request("app.info").then(({ folders, models }) => {
   update({ folders });

@@ -13,7 +13,8 @@ export const frameUrl = (path, atS) => address("/media/frame", { path, at: atS.t
 
 export const middleFrameUrl = (range) => frameUrl(range.source, (range.source_start + range.source_end) / 2);
 
-export const posterUrl = (file) => (["video", "photo"].includes(file.kind) ? frameUrl(file.path, file.durationS / 2) : null);
+export const posterUrl = (file) =>
+  ["video", "photo"].includes(file.kind) ? frameUrl(file.path, file.durationS / 2) : null;
 
 export function download(path) {
   Object.assign(document.createElement("a"), { href: fileUrl(path), download: "" }).click();

@@ -9,7 +9,12 @@ import { chooseFromComputer, upload } from "./uploads.js";
 const dialog = byId("picker");
 
 export function openDialog(title, ...content) {
-  const header = element("header", {}, element("h2", { id: "picker-title", class: "one-line" }, title), iconButton("close", "Close", () => dialog.close(), "push"));
+  const header = element(
+    "header",
+    {},
+    element("h2", { id: "picker-title", class: "one-line" }, title),
+    iconButton("close", "Close", () => dialog.close(), "push"),
+  );
   fill(dialog, element("div", { class: "panel" }, header, ...content)).showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(fill(dialog))));
 }
@@ -25,8 +30,14 @@ export async function pickFiles(title, kinds, { multiple = false, ...destination
     dialog.close();
   };
   const describe = (paths) => request("files.describe", { paths }).then(({ files }) => files);
-  const [place, list] = [element("div", { class: "actions" }), element("ul", { class: "rows", "data-empty": "Nothing here can be used." })];
-  const add = button({ class: "primary push", disabled: true, hidden: !multiple, onclick: () => finish(describe([...chosen])) }, "Add");
+  const [place, list] = [
+    element("div", { class: "actions" }),
+    element("ul", { class: "rows", "data-empty": "Nothing here can be used." }),
+  ];
+  const add = button(
+    { class: "primary push", disabled: true, hidden: !multiple, onclick: () => finish(describe([...chosen])) },
+    "Add",
+  );
 
   function choose(entry, row) {
     if (entry.kind === "folder") return show(entry.path);
@@ -43,12 +54,28 @@ export async function pickFiles(title, kinds, { multiple = false, ...destination
       place,
       path && (parent || isSeveral) && iconButton("back", "Up one folder", () => show(parent)),
       element("span", { class: "hint grow" }, oneLine(path ?? "Allowed folders")),
-      path && kinds.includes("folder") && button({ class: "quiet", onclick: () => finish(describe([path])) }, "Use the whole folder"),
+      path &&
+        kinds.includes("folder") &&
+        button({ class: "quiet", onclick: () => finish(describe([path])) }, "Use the whole folder"),
     );
     const row = (entry) =>
-      button({ class: "row", "aria-pressed": chosen.has(entry.path), onclick: (event) => choose(entry, event.currentTarget) }, kindIcon(entry.kind), oneLine(entry.name));
-    fill(list, entries.filter(({ kind }) => kind === "folder" || kinds.includes(kind)).map((entry) => element("li", {}, row(entry))));
-    if (omitted) list.append(element("li", { class: "hint" }, `…and ${omitted} more. “Use the whole folder” takes them all.`));
+      button(
+        {
+          class: "row",
+          "aria-pressed": chosen.has(entry.path),
+          onclick: (event) => choose(entry, event.currentTarget),
+        },
+        kindIcon(entry.kind),
+        oneLine(entry.name),
+      );
+    fill(
+      list,
+      entries
+        .filter(({ kind }) => kind === "folder" || kinds.includes(kind))
+        .map((entry) => element("li", {}, row(entry))),
+    );
+    if (omitted)
+      list.append(element("li", { class: "hint" }, `…and ${omitted} more. “Use the whole folder” takes them all.`));
     list.querySelector("button")?.focus();
   }
 

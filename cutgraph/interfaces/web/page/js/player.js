@@ -55,7 +55,11 @@ function drawStage() {
 export function startPlayer() {
   byId("download").onclick = downloadMontage;
   byId("export").onclick = exportEdit;
-  byId("export").addEventListener("focusout", ({ currentTarget, relatedTarget }) => relatedTarget && (currentTarget.open &&= currentTarget.contains(relatedTarget)));
+  byId("export").addEventListener(
+    "focusout",
+    ({ currentTarget, relatedTarget }) =>
+      relatedTarget && (currentTarget.open &&= currentTarget.contains(relatedTarget)),
+  );
   byId("dismiss").onclick = () => update({ failure: null });
   watch(["jobId", "edit", "failure", "isRevising"], drawStage);
 }

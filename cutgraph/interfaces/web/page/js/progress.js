@@ -4,7 +4,7 @@ import { byId, element, fill } from "./dom.js";
 import { count, sentence } from "./format.js";
 import { address } from "./media.js";
 import { request } from "./socket.js";
-import { update } from "./state.js";
+import { state, update } from "./state.js";
 
 const PHASES = { deconstruct: "Analyse", plan: "Plan", assemble: "Edit", review: "Review", render: "Render" };
 const TOOLS = {
@@ -23,22 +23,29 @@ export function showJob(told) {
   const bar = (name) => element("label", {}, name, element("progress", { value: 0 }));
   bars = Object.fromEntries(Object.entries(PHASES).map(([phase, name]) => [phase, bar(name)]));
   fill(byId("phases"), Object.values(bars));
-  fill(byId("frames"), Array.from({ length: FRAME_CELLS }, () => element("div")));
+  fill(
+    byId("frames"),
+    Array.from({ length: FRAME_CELLS }, () => element("div")),
+  );
   fill(byId("activity"));
   byId("status").textContent = "Reading the files…";
   byId("run").hidden = false;
   update({ isRevising: job.type === "video.revise" });
+  byId("log").open = !state.isRevising;
 }
 
 export function showStatus({ status, question }) {
-  const waitingFor = { queued: "Waiting for another job to finish…", waiting: "Waiting for your answer in the workbench" }[status];
+  const waitingFor = {
+    queued: "Waiting for another job to finish…",
+    waiting: "Waiting for your answer in the workbench",
+  }[status];
   if (waitingFor || isWaiting) byId("status").textContent = waitingFor ?? "Working…";
   isWaiting = !!waitingFor;
   update({ question });
 }
 
-function setBar(phase, state, share) {
-  bars[phase].dataset.state = state;
+function setBar(phase, standing, share) {
+  bars[phase].dataset.state = standing;
   bars[phase].control.value = share;
 }
 
@@ -62,7 +69,9 @@ function showFrame(url, isChosen = false) {
 async function showAnalysedFrames(pct) {
   if (isFetchingFrames || !job.videoPath?.length) return;
   isFetchingFrames = true;
-  const { frames } = await request("video.frames", { videoPath: job.videoPath, pct }).finally(() => (isFetchingFrames = false));
+  const { frames } = await request("video.frames", { videoPath: job.videoPath, pct }).finally(
+    () => (isFetchingFrames = false),
+  );
   for (const frame of frames) showFrame(frame);
 }
 
@@ -72,7 +81,9 @@ function showToolCall({ agent, tool, args }) {
   const looks = tool === "commit" ? listed(args.fills).flatMap((fill) => listed(fill.pieces)) : listed(args.ranges);
   const shots = looks.map(({ shot }) => shot).filter(Number.isInteger);
   log(sentence(agent), `${TOOLS[tool] ?? tool}${shots.length ? ` (${shots.length})` : ""}`);
-  if (assetHash) for (const shot of shots.slice(-FRAME_CELLS)) showFrame(address("/media/shot", { asset: assetHash, shot }), tool === "commit");
+  if (assetHash)
+    for (const shot of shots.slice(-FRAME_CELLS))
+      showFrame(address("/media/shot", { asset: assetHash, shot }), tool === "commit");
 }
 
 const HANDLERS = {
@@ -91,14 +102,16 @@ const HANDLERS = {
   },
   "agent.thought": ({ agent, content }) => log(sentence(agent), content),
   "agent.tool_call": showToolCall,
-  "review.fail": ({ reason, willRerun }) => log("Review", `${reason}${willRerun ? " Trying again." : ""}`, "warning"),
+  "review.fail": ({ reason, willRerun }) => log("Review", `${reason}${willRerun ? " (trying again)" : ""}`, "warning"),
 };
 
 export const showEvent = (event) => HANDLERS[event.type]?.(event);
 
 export function endProgress(text, { failed = false, warnings = [] }) {
-  for (const bar of byId("phases").querySelectorAll("[data-state=running]")) bar.dataset.state = failed ? "failed" : "stopped";
+  for (const bar of byId("phases").querySelectorAll("[data-state=running]"))
+    bar.dataset.state = failed ? "failed" : "stopped";
   byId("status").textContent = warnings.length ? `${text}, with ${count(warnings.length, "note")}` : text;
   for (const warning of warnings) log("Note", warning, "warning");
-  requestAnimationFrame(() => (byId("activity").scrollTop = byId("activity").scrollHeight));
+  byId("log").open = warnings.length > 0;
+  byId("activity").scrollTop = byId("activity").scrollHeight;
 }

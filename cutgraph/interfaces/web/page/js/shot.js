@@ -20,7 +20,8 @@ export const scoresOf = ({ scores }) =>
     text: most === 1 ? `${Math.round(100 * scores[key])}%` : `${scores[key].toFixed(1)}/${most}`,
   }));
 
-export const revise = (changes) => runJob("video.revise", { editId: state.editId, ...changes, options: { preview: true } });
+export const revise = (changes) =>
+  runJob("video.revise", { editId: state.editId, ...changes, options: { preview: true } });
 
 const rangeOf = ({ source, source_start, source_end }) => ({ source, start: source_start, end: source_end });
 
@@ -32,15 +33,25 @@ function close() {
 function candidates(clip, shot, disabled) {
   const tile = (other) =>
     button(
-      { class: "tile", disabled, "aria-label": `Swap in: ${other.caption}`, onclick: () => revise({ pin: [{ shot, ...rangeOf(other) }] }) },
+      {
+        class: "tile",
+        disabled,
+        title: other.caption,
+        "aria-label": `Swap in: ${other.caption}`,
+        onclick: () => revise({ pin: [{ shot, ...rangeOf(other) }] }),
+      },
       thumb(!state.edit.problem && middleFrameUrl(other)),
-      oneLine(`${clock(other.source_start)} ${other.caption}`, "small"),
+      oneLine(`${clock(other.source_start)} · ${Math.round(100 * other.score)}% match`, "small"),
     );
   return element("div", { class: "tiles", "data-empty": "No other candidates." }, clip.runners_up.map(tile));
 }
 
 function finder(shot, disabled) {
-  const wanted = element("input", { placeholder: "Or describe another shot…", "aria-label": "What to show instead", disabled });
+  const wanted = element("input", {
+    placeholder: "Describe a shot, or pick below",
+    "aria-label": "What to show instead",
+    disabled,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     revise({ replace: [{ shot, description: wanted.value }] });
@@ -54,10 +65,25 @@ function draw() {
   const [clip, shot, disabled] = [state.edit.clips[state.shot], state.shot + 1, !!(state.jobId || state.edit.problem)];
   const hadFocus = panel.contains(document.activeElement);
   const back = iconButton("back", "Back to the workbench", close);
-  const meter = ({ name, share, text }) => [element("small", {}, name), element("progress", { value: share, "aria-label": name }), element("small", {}, text)];
+  const meter = ({ name, share, text }) => [
+    element("small", {}, name),
+    element("progress", { value: share, "aria-label": name }),
+    element("small", {}, text),
+  ];
   const origin = `${baseName(clip.source)} at ${clock(clip.source_start)} · ${(clip.end - clip.start).toFixed(1)} s`;
-  const pin = { class: "grow", disabled: disabled || clip.pinned, "aria-pressed": clip.pinned, title: "Keep this shot", onclick: () => revise({ pin: [{ shot }] }) };
-  const ban = { class: "grow", disabled, title: "Never use this footage", onclick: () => revise({ ban: [rangeOf(clip)] }) };
+  const pin = {
+    class: "grow",
+    disabled: disabled || clip.pinned,
+    "aria-pressed": clip.pinned,
+    title: "Keep this shot",
+    onclick: () => revise({ pin: [{ shot }] }),
+  };
+  const ban = {
+    class: "grow",
+    disabled,
+    title: "Never use this footage",
+    onclick: () => revise({ ban: [rangeOf(clip)] }),
+  };
   fill(
     panel,
     element("header", {}, back, element("h2", {}, `Shot ${shot}`), oneLine(origin, "small")),
@@ -67,8 +93,8 @@ function draw() {
       element("p", {}, clip.reason),
       element("div", { class: "scores" }, scoresOf(clip).map(meter)),
       element("h3", {}, "Swap for"),
-      candidates(clip, shot, disabled),
       finder(shot, disabled),
+      candidates(clip, shot, disabled),
     ),
     element(
       "footer",
@@ -79,10 +105,11 @@ function draw() {
     ),
   );
   if (hadFocus) back.focus({ preventScroll: true });
-  if (!state.jobId) panel.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  byId("timeline").scrollIntoView({ block: "nearest" });
 }
 
 export function startShotPanel() {
-  panel.onkeydown = byId("timeline").onkeydown = ({ key }) => key === "Escape" && state.shot !== null && close();
+  for (const area of [panel, byId("timeline")])
+    area.addEventListener("keydown", ({ key }) => key === "Escape" && state.shot !== null && close());
   watch(["shot", "edit", "jobId", "question"], draw);
 }

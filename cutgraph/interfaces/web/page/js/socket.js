@@ -25,7 +25,8 @@ function connect() {
 }
 
 function transmit(call) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ...call.message, conversation: state.conversation }));
+  if (socket.readyState === WebSocket.OPEN)
+    socket.send(JSON.stringify({ ...call.message, conversation: state.conversation }));
 }
 
 function receive({ type, id, payload }) {

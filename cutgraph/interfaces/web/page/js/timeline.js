@@ -11,9 +11,13 @@ const SECTION_HUES = [215, 275, 165, 335, 35, 190];
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 const shots = byId("shots");
 
-const placed = ({ start, end }, { durationS }) => ({ "--from": start / durationS, "--span": (Math.min(end, durationS) - start) / durationS });
+const placed = ({ start, end }, { durationS }) => ({
+  "--from": start / durationS,
+  "--span": (Math.min(end, durationS) - start) / durationS,
+});
 
-const story = (clip) => [clip.reason, ...scoresOf(clip).map(({ name, text }) => `${name} ${text}`)].filter(Boolean).join(" · ");
+const story = (clip) =>
+  [clip.reason, ...scoresOf(clip).map(({ name, text }) => `${name} ${text}`)].filter(Boolean).join(" · ");
 
 function select(index) {
   seek(state.edit.clips[index].start);
@@ -22,8 +26,15 @@ function select(index) {
 
 function shotButton(clip, index) {
   const { edit } = state;
-  const properties = { class: "shot", ...placed(clip, edit), title: story(clip), "aria-label": `Shot ${index + 1}: ${story(clip)}`, onclick: () => select(index) };
-  const rating = clip.scores.aesthetic && element("span", { class: "actions push" }, icon("star"), clip.scores.aesthetic.toFixed(1));
+  const properties = {
+    class: "shot",
+    ...placed(clip, edit),
+    title: story(clip),
+    "aria-label": `Shot ${index + 1}: ${story(clip)}`,
+    onclick: () => select(index),
+  };
+  const rating =
+    clip.scores.aesthetic && element("span", { class: "actions push" }, icon("star"), clip.scores.aesthetic.toFixed(1));
   const caption = element("span", {}, element("strong", {}, String(index + 1)), clip.pinned && icon("pin"), rating);
   return button(properties, thumb(!edit.problem && middleFrameUrl(clip)), caption);
 }
@@ -31,13 +42,28 @@ function shotButton(clip, index) {
 function songTrack(edit) {
   const labels = [...new Set(edit.sections.map(({ label }) => label))];
   const section = (part) =>
-    element("div", { class: "section", ...placed(part, edit), "--hue": SECTION_HUES[labels.indexOf(part.label) % SECTION_HUES.length] }, [part.label, part.mood].filter(Boolean).join(" · "));
+    element(
+      "div",
+      {
+        class: "section",
+        ...placed(part, edit),
+        "--hue": SECTION_HUES[labels.indexOf(part.label) % SECTION_HUES.length],
+      },
+      [part.label, part.mood].filter(Boolean).join(" · "),
+    );
   const stepS = edit.durationS / edit.waveform.length;
-  const wave = edit.waveform.map((level, place) => `M${place * stepS} ${56 - 28 * level}h${0.65 * stepS}v${56 * level + 1}h${-0.65 * stepS}z`);
+  const wave = edit.waveform.map(
+    (level, place) => `M${place * stepS} ${56 - 28 * level}h${0.65 * stepS}v${56 * level + 1}h${-0.65 * stepS}z`,
+  );
   const ticks = (times, top) => times.map((seconds) => `M${seconds} ${top}V100`).join("");
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${edit.durationS} 100`, preserveAspectRatio: "none", role: "img", "aria-label": "The song's waveform and beats" },
+    {
+      viewBox: `0 0 ${edit.durationS} 100`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": "The song's waveform and beats",
+    },
     svg("path", { class: "wave", d: wave.join("") }),
     svg("path", { class: "beats", d: ticks(edit.beats, 92) }),
     svg("path", { class: "downbeats", d: ticks(edit.downbeats, 85) }),
@@ -66,12 +92,17 @@ function drawSelection() {
 function drawPlayhead() {
   if (!state.edit) return;
   const [{ clips, durationS }, atS, view] = [state.edit, player.currentTime, byId("tracks-view")];
-  const index = Math.max(0, clips.findLastIndex(({ start }) => start <= atS));
+  const index = Math.max(
+    0,
+    clips.findLastIndex(({ start }) => start <= atS),
+  );
   byId("tracks").style.setProperty("--at", Math.min(1, atS / durationS));
   if (shots.children[index].ariaCurrent === "true") return;
   for (const [place, shot] of [...shots.children].entries()) shot.ariaCurrent = place === index;
-  byId("now").textContent = `${clock(durationS)} · ${count(clips.length, "shot")} · Shot ${index + 1}: ${story(clips[index])}`;
-  if (!player.paused) view.scrollTo({ left: shots.children[index].offsetLeft - view.clientWidth / 3, behavior: "smooth" });
+  byId("now").textContent =
+    `${clock(durationS)} · ${count(clips.length, "shot")} · Shot ${index + 1}: ${story(clips[index])}`;
+  if (!player.paused)
+    view.scrollTo({ left: shots.children[index].offsetLeft - view.clientWidth / 3, behavior: "smooth" });
 }
 
 function followPlayback() {

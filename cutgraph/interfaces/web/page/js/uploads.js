@@ -7,13 +7,20 @@ import { state, update } from "./state.js";
 function uploadOne(file, list, query) {
   const bar = element("progress", { value: 0, "aria-label": `Uploading ${file.name}` });
   const transfer = new XMLHttpRequest();
-  const row = element("li", {}, oneLine(file.name), iconButton("close", `Stop uploading ${file.name}`, () => transfer.abort()), bar);
+  const row = element(
+    "li",
+    {},
+    oneLine(file.name),
+    iconButton("close", `Stop uploading ${file.name}`, () => transfer.abort()),
+    bar,
+  );
   list.append(row);
   return new Promise((resolve) => {
     transfer.responseType = "json";
     transfer.upload.onprogress = ({ loaded, total }) => (bar.value = total ? loaded / total : 1);
     transfer.onerror = () => toast(`${file.name}: the upload was cut off.`, { bad: true });
-    transfer.onload = () => transfer.status === 200 || toast(transfer.response?.error ?? `${file.name}: refused.`, { bad: true });
+    transfer.onload = () =>
+      transfer.status === 200 || toast(transfer.response?.error ?? `${file.name}: refused.`, { bad: true });
     transfer.onloadend = () => {
       row.remove();
       resolve(transfer.status === 200 ? transfer.response : null);
@@ -44,7 +51,7 @@ async function filesUnder(entry) {
   if (entry.name.startsWith(".")) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const [reader, files] = [entry.createReader(), []];
-  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;) {
     for (const child of batch) files.push(...(await filesUnder(child)));
   }
   return files;
@@ -52,6 +59,8 @@ async function filesUnder(entry) {
 
 /** The files of a drop, those inside folders included. */
 export async function droppedFiles({ items }) {
-  const dropped = [...items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  const dropped = [...items]
+    .filter((item) => item.kind === "file")
+    .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
   return (await Promise.all(dropped.map(([entry, file]) => (entry?.isDirectory ? filesUnder(entry) : file)))).flat();
 }

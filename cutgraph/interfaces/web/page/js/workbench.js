@@ -14,13 +14,17 @@ const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
 /** Put each file where its kind belongs. */
 export function addFiles(files) {
   const known = new Set(state.footage.map(({ path }) => path));
-  const isNewFootage = ({ kind, path }) => ["video", "photo", "folder"].includes(kind) && !known.has(path) && known.add(path);
+  const isNewFootage = ({ kind, path }) =>
+    ["video", "photo", "folder"].includes(kind) && !known.has(path) && known.add(path);
   const subtitles = files.findLast(({ kind }) => kind === "subtitles");
   if (subtitles) {
     setField(form.elements.subtitles, subtitles.path);
     toast(`${subtitles.name} will be the first video's subtitles.`);
   }
-  update({ footage: [...state.footage, ...files.filter(isNewFootage)], song: files.findLast(({ kind }) => kind === "audio") ?? state.song });
+  update({
+    footage: [...state.footage, ...files.filter(isNewFootage)],
+    song: files.findLast(({ kind }) => kind === "audio") ?? state.song,
+  });
 }
 
 export function fileChip(file, remove, picture = posterUrl(file)) {
@@ -66,7 +70,10 @@ function whatIsMissing() {
 
 function drawFiles() {
   const without = (file) => () => update({ footage: state.footage.filter((other) => other !== file) });
-  fill(byId("footage"), state.footage.map((file) => fileChip(file, without(file))));
+  fill(
+    byId("footage"),
+    state.footage.map((file) => fileChip(file, without(file))),
+  );
   fill(byId("song"), state.song && fileChip(state.song, () => update({ song: null }), null));
   byId("add-footage").lastChild.data = state.footage.length ? "Add more" : "Add videos or photos";
   byId("add-song").lastChild.data = state.song ? "Change" : "Add a song";
@@ -84,27 +91,39 @@ function drawButtons() {
 }
 
 export function showConfiguredModels(models) {
-  for (const field of form.querySelectorAll("[data-model]")) field.placeholder = models[field.name] ?? "On this computer";
+  for (const field of form.querySelectorAll("[data-model]"))
+    field.placeholder = models[field.name] ?? "On this computer";
 }
 
 export function startWorkbench() {
   for (const field of fields.filter(({ name }) => name in state.form)) field[valueKey(field)] = state.form[field.name];
   for (const label of form.querySelectorAll("[data-pick]")) {
     const title = `${label.firstChild.textContent}: choose a file`;
-    const pick = async () => (await pickFiles(title, label.dataset.pick.split(" "))).forEach(({ path }) => setField(label.control, path));
+    const pick = async () =>
+      (await pickFiles(title, label.dataset.pick.split(" "))).forEach(({ path }) => setField(label.control, path));
+    label.control.ariaLabel = label.firstChild.textContent;
     label.append(iconButton("folder", title, pick));
   }
-  byId("add-footage").onclick = async () => addFiles(await pickFiles("Add footage", ["video", "photo", "folder"], { multiple: true }));
-  byId("add-song").onclick = async () => (await pickFiles("Choose a song", ["audio", "video"])).forEach((song) => update({ song }));
+  byId("add-footage").onclick = async () =>
+    addFiles(await pickFiles("Add footage", ["video", "photo", "folder"], { multiple: true }));
+  byId("add-song").onclick = async () =>
+    (await pickFiles("Choose a song", ["audio", "video"])).forEach((song) => update({ song }));
   form.oninput = remember;
-  form.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && byId("start").click();
+  form.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && byId("start").click(),
+  );
   form.onsubmit = (event) => {
     event.preventDefault();
     runJob("video.edit", payload());
   };
   byId("analyse").onclick = () => {
     const { videoPath, audioPath, options } = payload();
-    runJob("video.deconstruct", { videoPath, audioPath, options: { speech: options.hook, subtitles: options.subtitles } });
+    runJob("video.deconstruct", {
+      videoPath,
+      audioPath,
+      options: { speech: options.hook, subtitles: options.subtitles },
+    });
   };
   byId("cancel").onclick = cancelJob;
   watch(["footage", "song"], drawFiles);
