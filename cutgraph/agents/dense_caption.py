@@ -15,6 +15,7 @@ from cutgraph.tools.room import CuttingRoom, Opened
 AGENT = "dense_caption"
 FRAMES_A_WINDOW = 4
 WINDOWS_A_SHEET = 8
+LEAST_KEPT_SHARE = 0.25
 
 
 class DenseCaption(BaseModel, allow_inf_nan=False):
@@ -27,10 +28,10 @@ class DenseCaption(BaseModel, allow_inf_nan=False):
 
 
 class DenseCaptions(BaseModel):
-    windows: list[DenseCaption]
+    windows: list[DenseCaption] = Field(min_length=1)
 
 
-def caption_windows(job: Job, room: CuttingRoom, windows: Sequence[Opened]) -> list[DenseCaption]:
+def caption_windows(job: Job, room: CuttingRoom, windows: Sequence[Opened], *, locally: bool) -> list[DenseCaption]:
     """One caption for each window, in order."""
 
     def ask(numbers: Sequence[int]) -> list[DenseCaption]:
@@ -40,6 +41,10 @@ def caption_windows(job: Job, room: CuttingRoom, windows: Sequence[Opened]) -> l
                 span = windows[caption.window].span
                 if not span.source_start - 0.1 <= caption.usable_from <= caption.usable_to <= span.source_end + 0.1:
                     raise ValueError(f"The times for window {caption.window} must lie between its start and its end.")
+            kept_s = sum(caption.usable_to - caption.usable_from for caption in reply.windows)
+            shown_s = sum(windows[caption.window].span.source_length_s for caption in reply.windows)
+            if len(reply.windows) > 2 and kept_s < LEAST_KEPT_SHARE * shown_s:
+                raise ValueError("That would discard nearly everything. Trim only what nobody could use.")
 
         data = {
             "protagonist": room.plan.brief.protagonist and room.plan.brief.protagonist.name,
@@ -53,12 +58,13 @@ def caption_windows(job: Job, room: CuttingRoom, windows: Sequence[Opened]) -> l
             ],
         }
         tiles = [(f"{n}: {still.time_s:.1f} s", still.image) for n in numbers for still in _frames(windows[n])]
-        reply = job.ask(AGENT, "video_vlm", DenseCaptions, data, images=[sheet(tiles)], check=check, cache=True)
+        images = [sheet(tiles, columns=FRAMES_A_WINDOW)]
+        reply = job.ask(AGENT, "video_vlm", DenseCaptions, data, images=images, check=check, cache=True)
         return reply.windows if reply else []
 
-    if not job.chat.serves("video_vlm"):
+    numbers = range(len(windows) if job.chat.serves("video_vlm") and not locally else 0)
+    if not numbers:
         job.worked_locally(AGENT)
-    numbers = range(len(windows) if job.chat.serves("video_vlm") else 0)
     written = {caption.window: caption for caption in in_batches(job, numbers, WINDOWS_A_SHEET, ask)}
     return [written.get(number) or _from_measures(number, opened) for number, opened in enumerate(windows)]
 
@@ -72,7 +78,7 @@ def ruled_out(opened: Opened, caption: DenseCaption) -> list[SourceRange]:
 
 def _frames(opened: Opened) -> list[Still]:
     stills = opened.window.stills
-    return [stills[row] for row in np.unique(np.linspace(0, len(stills) - 1, FRAMES_A_WINDOW).round().astype(int))]
+    return [stills[row] for row in np.linspace(0, len(stills) - 1, FRAMES_A_WINDOW).round().astype(int)]
 
 
 def _from_measures(number: int, opened: Opened) -> DenseCaption:

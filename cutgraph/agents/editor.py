@@ -16,6 +16,7 @@ from cutgraph.tools.semantic_neighborhood_retrieval import semantic_neighborhood
 AGENT = "editor"
 TOOLS = [semantic_neighborhood_retrieval, fine_grained_shot_trimming, review_clip, commit]
 MOST_MODEL_TURNS = 8
+MOST_REPEATS = 3
 REMINDER = "Some of your slots are still empty. Go on with the tools, and finish with commit."
 
 
@@ -45,7 +46,10 @@ def _model_turn(job: Job, desk: Desk, state: DeskState) -> list[AnyMessage]:
     """Ends with a reply that calls tools, or is empty."""
     history = state.get("scratch", [])
     moves = [[(call["name"], call["args"]) for call in m.tool_calls] for m in history if isinstance(m, AIMessage)]
-    if len(moves) >= MOST_MODEL_TURNS or (moves and moves.count(moves[-1]) >= 3):
+    if moves and moves.count(moves[-1]) >= MOST_REPEATS:
+        job.ledger.record_fallback(AGENT, f"it made the same call {MOST_REPEATS} times")
+        return []
+    if len(moves) >= MOST_MODEL_TURNS:
         job.ledger.record_fallback(AGENT, f"it had not filled its slots after {len(moves)} turns")
         return []
     turn: list[AnyMessage] = []
@@ -54,10 +58,21 @@ def _model_turn(job: Job, desk: Desk, state: DeskState) -> list[AnyMessage]:
         if reply is None:
             return []
         if reply.tool_calls:
-            return [*turn, reply]
+            return [*turn, _with_one_commit(reply)]
         turn += [reply, HumanMessage(REMINDER)]
     job.ledger.record_fallback(AGENT, "it stopped without committing")
     return []
+
+
+def _with_one_commit(reply: AIMessage) -> AIMessage:
+    """A turn's calls run side by side, blind to one another, so two commits could take the same footage."""
+    commits = [c for c in reply.tool_calls if c["name"] == commit.name and isinstance(c["args"].get("fills"), list)]
+    if len(commits) < 2:
+        return reply
+    args = {name: value for call in commits for name, value in call["args"].items()}
+    args["fills"] = [fill for call in commits for fill in call["args"]["fills"]]
+    others = [call for call in reply.tool_calls if call not in commits]
+    return AIMessage(reply.content, tool_calls=[*others, commits[0] | {"args": args}])
 
 
 def _assignment(desk: Desk, state: DeskState) -> dict[str, Any]:

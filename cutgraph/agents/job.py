@@ -1,5 +1,6 @@
 """One run as the agents see it: the request, the footage, the song and the chat models."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from cutgraph.agents.chat.client import Chat
-from cutgraph.agents.chat.ledger import Ledger
+from cutgraph.agents.chat.ledger import MAX_IMAGES, Ledger
 from cutgraph.errors import InputError
 from cutgraph.events import emit
 from cutgraph.perception.music.analysis import Music
@@ -45,13 +46,15 @@ class Job:
 
     @cached_property
     def ledger(self) -> Ledger:
-        if self.request.caption_all:
-            return Ledger(self.folder / "calls", max_images=self.settings.max_calls * 2)
-        return Ledger(self.folder / "calls")
+        return Ledger(self.folder / "calls", max_images=sys.maxsize if self.request.caption_all else MAX_IMAGES)
 
     @cached_property
     def chat(self) -> Chat:
-        return Chat(self.settings, self.ledger, self.models)
+        """Whoever asks for every shot to be captioned is held only to a cap that they set themselves."""
+        settings = self.settings
+        if self.request.caption_all and "max_calls" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"max_calls": sys.maxsize})
+        return Chat(settings, self.ledger, self.models)
 
     @cached_property
     def asset(self) -> Asset:

@@ -29,7 +29,7 @@ class Detection(BaseModel):
 
 
 class Detections(BaseModel):
-    frames: list[Detection]
+    frames: list[Detection] = Field(min_length=1)
 
 
 @dataclass(frozen=True)

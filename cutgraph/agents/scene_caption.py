@@ -16,16 +16,18 @@ from cutgraph.retrieval.shot_catalogue import Catalogue
 AGENT = "scene_caption"
 SCENES_A_CALL = 32
 
+SceneType = Literal["action", "character", "establishing", "titles"]
+
 
 class SceneCaption(BaseModel):
     scene: int
-    scene_type: Literal["action", "character", "establishing", "titles"]
+    scene_type: SceneType
     importance: float = Field(ge=0, le=5, description="0 for titles and filler, 5 for a turning point.")
     summary: str
 
 
 class SceneCaptions(BaseModel):
-    scenes: list[SceneCaption]
+    scenes: list[SceneCaption] = Field(min_length=1)
 
 
 def caption_scenes(job: Job, captions: VideoCaptions, shortlist: Sequence[int]) -> Scenes:
@@ -66,15 +68,10 @@ def _from_tags(catalogue: Catalogue, shots: list[Shot]) -> SceneCaption:
     is_wide = mean(tag.shot_size for tag in tags) < 0.35
     interest = mean((tag.appeal + 1 - tag.empty) / 2 for tag in tags)
     cast = commonest((entity for tag in tags for entity in tag.entities), 3)
+    signs: dict[SceneType, bool] = {"titles": graphic > 0.5, "action": motion > 0.55, "establishing": is_wide}
     return SceneCaption(
         scene=shots[0].id,
-        scene_type="titles"
-        if graphic > 0.5
-        else "action"
-        if motion > 0.55
-        else "establishing"
-        if is_wide
-        else "character",
+        scene_type=next((kind for kind, is_shown in signs.items() if is_shown), "character"),
         importance=5 * (1 - graphic) * (0.7 * interest + 0.3 * motion),
         summary=", ".join(filter(None, [cast, commonest(tag.place for tag in tags)])),
     )

@@ -13,9 +13,10 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-def sheet(tiles: Sequence[tuple[str | int, np.ndarray]]) -> bytes:
+def sheet(tiles: Sequence[tuple[str | int, np.ndarray]], columns: int | None = None) -> bytes:
     """One JPEG of labelled frames."""
-    return jpeg_bytes(contact_sheet([image for _, image in tiles], [str(label) for label, _ in tiles]))
+    images, labels = [image for _, image in tiles], [str(label) for label, _ in tiles]
+    return jpeg_bytes(contact_sheet(images, labels, columns=columns))
 
 
 def in_batches(

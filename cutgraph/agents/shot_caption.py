@@ -28,7 +28,7 @@ class ShotCaption(BaseModel):
 
 
 class ShotCaptions(BaseModel):
-    captions: list[ShotCaption]
+    captions: list[ShotCaption] = Field(min_length=1)
 
 
 class StoredCaption(Document):

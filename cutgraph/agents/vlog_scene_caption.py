@@ -27,7 +27,7 @@ class VlogCaption(BaseModel):
 
 
 class VlogCaptions(BaseModel):
-    scenes: list[VlogCaption]
+    scenes: list[VlogCaption] = Field(min_length=1)
 
 
 def caption_takes(job: Job, shortlist: Sequence[int]) -> Scenes:

@@ -3,27 +3,34 @@
 import json
 from typing import Any, Literal
 
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langchain_core.tools import ToolException
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
+from langgraph.types import Overwrite
 
 from cutgraph.agents import editor
 from cutgraph.agents.dense_caption import caption_windows, ruled_out
+from cutgraph.agents.editor_policy import OPEN
 from cutgraph.agents.job import ChatModels, Job
 from cutgraph.graph.nodes import as_node
 from cutgraph.settings import Settings
 from cutgraph.timeline import SourceRange
-from cutgraph.tools.desk import DeskState, Filled
+from cutgraph.tools.desk import DeskState, Filled, Json
 from cutgraph.tools.room import open_room
 
 
+class EditorState(DeskState, total=False):
+    ruled_out: list[Json]
+    """Those of the forbidden ranges that a chat model's captions added."""
+
+
 def build_editor(models: ChatModels) -> CompiledStateGraph[Any, Any, Any, Any]:
-    builder = StateGraph(DeskState, Settings, output_schema=Filled)
-    builder.add_node("think", as_node(think, models), input_schema=DeskState)
+    builder = StateGraph(EditorState, Settings, output_schema=Filled)
+    builder.add_node("think", as_node(think, models), input_schema=EditorState)
     builder.add_node("tools", ToolNode(editor.TOOLS, messages_key="scratch", handle_tool_errors=_tell_the_editor))
-    builder.add_node("dense_caption", as_node(dense_caption, models), input_schema=DeskState)
+    builder.add_node("dense_caption", as_node(dense_caption, models), input_schema=EditorState)
     builder.add_edge(START, "think")
     builder.add_conditional_edges("think", _after_thinking, ["tools", END])
     builder.add_conditional_edges("tools", _after_tools, ["dense_caption", "think"])
@@ -31,30 +38,53 @@ def build_editor(models: ChatModels) -> CompiledStateGraph[Any, Any, Any, Any]:
     return builder.compile(name="editor")
 
 
-def think(job: Job, state: DeskState) -> DeskState:
-    return {"scratch": editor.think(job, state)}
-
-
-def dense_caption(job: Job, state: DeskState) -> DeskState:
-    room = open_room(job.settings, state["plan_file"])
-    windows = [room.open(SourceRange(**span)) for span in state["opened"][state.get("captioned", 0) :]]
-    captions = caption_windows(job, room, windows)
-    seen = [
-        {"shot": room.catalogue.shots_in(opened.span)[0].id, **caption.model_dump(exclude={"window"})}
-        for opened, caption in zip(windows, captions, strict=True)
-    ]
+def think(job: Job, state: EditorState) -> Json:
+    """Choose the next tool calls, or stop."""
+    turn = editor.think(job, state)
+    if not turn or _calls_tools(turn[-1]) or not state.get("ruled_out"):
+        return {"scratch": turn}
+    # Slots are about to stay empty, and a caption's opinion is not worth a hole. Start over without it.
+    job.ledger.record_fallback("dense_caption", "it ruled out footage that the montage could not do without")
+    forbidden = [span for span in state["forbidden_time_ranges"] if span not in state["ruled_out"]]
+    afresh: DeskState = {**state, "forbidden_time_ranges": forbidden, "scratch": [], "is_last_resort": True}
     return {
-        "scratch": [HumanMessage(json.dumps({"what_the_opened_windows_show": seen}, ensure_ascii=False))],
-        "captioned": len(state["opened"]),
-        "forbidden_time_ranges": [
-            span.model_dump() for pair in zip(windows, captions, strict=True) for span in ruled_out(*pair)
-        ],
+        "scratch": Overwrite(editor.think(job, afresh)),
+        "forbidden_time_ranges": Overwrite(forbidden),
+        "ruled_out": [],
+        "is_last_resort": True,
     }
 
 
+def dense_caption(job: Job, state: EditorState) -> EditorState:
+    """Describe the windows that were just opened, inside the tool's answer: some servers allow no user turn there."""
+    room = open_room(job.settings, state["plan_file"])
+    windows = [room.open(SourceRange(**span)) for span in state["opened"][state.get("captioned", 0) :]]
+    captions = caption_windows(job, room, windows, locally=state.get("is_last_resort", False))
+    seen, unusable = [], []
+    for opened, caption in zip(windows, captions, strict=True):
+        shot = room.catalogue.shot_at(opened.span.source, opened.span.source_start + opened.span.source_length_s / 2)
+        seen.append({"shot": shot.id, **caption.model_dump(exclude={"window"})})
+        unusable += [span.model_dump() for span in ruled_out(opened, caption)]
+    answer = next(
+        message
+        for message in reversed(state["scratch"])
+        if isinstance(message, ToolMessage) and message.name == OPEN and message.status == "success"
+    )
+    content = json.dumps(json.loads(answer.text) | {"captions": seen}, ensure_ascii=False)
+    return {
+        "scratch": [answer.model_copy(update={"content": content})],
+        "captioned": len(state["opened"]),
+        "forbidden_time_ranges": unusable,
+        "ruled_out": [*state.get("ruled_out", []), *unusable],
+    }
+
+
+def _calls_tools(message: AnyMessage) -> bool:
+    return isinstance(message, AIMessage) and bool(message.tool_calls)
+
+
 def _after_thinking(state: DeskState) -> str:
-    last = state["scratch"][-1] if state.get("scratch") else None
-    return "tools" if isinstance(last, AIMessage) and last.tool_calls else END
+    return "tools" if state.get("scratch") and _calls_tools(state["scratch"][-1]) else END
 
 
 def _after_tools(state: DeskState) -> Literal["dense_caption", "think"]:

@@ -76,8 +76,9 @@ def _drive(
     ask_user: AskUser | None,
 ) -> dict[str, Any]:
     state = saved.get_state(config)
+    # Not `state.next`, which is empty when the kill came between a step's last task and its checkpoint.
     is_resumable = (
-        state.next and "job" in state.values and (Store(settings.home).runs_dir / state.values["job"]["id"]).exists()
+        state.tasks and "job" in state.values and (Store(settings.home).runs_dir / state.values["job"]["id"]).exists()
     )
     step: Any = None if is_resumable else request.model_dump(mode="json")
     if is_resumable and state.values.get("phase"):

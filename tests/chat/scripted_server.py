@@ -61,9 +61,11 @@ def packaged_prompts():
 class ScriptedServer(LoopbackServer):
     """`calls` lists every chat request, refused ones too, and `images` counts the pictures in them."""
 
-    def __init__(self, script, *, key=None, json_schema=True, vision=True, lists_models=True, prompts=None):
+    def __init__(
+        self, script, *, model=MODEL, key=None, json_schema=True, vision=True, lists_models=True, prompts=None
+    ):
         super().__init__()
-        self.script, self.key = script, key
+        self.script, self.model, self.key = script, model, key
         self.json_schema, self.vision, self.lists_models = json_schema, vision, lists_models
         self.prompts = prompts or packaged_prompts()
         self.calls = []
@@ -75,7 +77,7 @@ class ScriptedServer(LoopbackServer):
 
     @property
     def settings(self):
-        return {"model": MODEL, "base_url": self.url, "api_key": self.key}
+        return {"model": self.model, "base_url": self.url, "api_key": self.key}
 
     @property
     def environment(self):
@@ -88,19 +90,21 @@ class ScriptedServer(LoopbackServer):
         if self.key and received.headers["Authorization"] != f"Bearer {self.key}":
             return error(401, f"Incorrect API key provided: {received.headers['Authorization']}")
         if received.path == "/v1/models" and self.lists_models:
-            return Http(200, {"object": "list", "data": [{"id": MODEL, "object": "model"}]})
+            return Http(200, {"object": "list", "data": [{"id": self.model, "object": "model"}]})
         if not call:
             return error(404, "Not Found")
-        if call.body["model"] != MODEL:
+        if call.body["model"] != self.model:
             return error(404, f"The model `{call.body['model']}` does not exist")
         if call.images and not self.vision:
             return error(400, "This model does not support image input")
         if "response_format" in call.body and not self.json_schema:
             return error(400, "This response_format type is unavailable")
-        answer = self.script(call)
+        answer = "OK" if call.agent == "model_check" else self.script(call)
         return answer if isinstance(answer, Http) else Http(200, _completion(answer))
 
     def _read(self, body):
+        if len(body["messages"]) == 1:
+            return Call(agent="model_check", data={}, images=[], history=[], tools=[], system="", body=body)
         system, material, *history = body["messages"]
         content = material["content"]
         text, *pictures = [{"text": content}] if isinstance(content, str) else content

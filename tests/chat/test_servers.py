@@ -179,7 +179,7 @@ def test_a_wrong_name_or_path_stops_at_once(serve, connect):
 def test_a_closed_server_is_a_mistake_unless_it_was_there_before(connect):
     with ScriptedServer(in_turn(GOOD), lists_models=False, prompts={"picker": "Pick"}) as server:
         connect(server).check_models()
-    assert server.calls == []
+    assert [call.agent for call in server.calls] == ["model_check"]
     assert pick(connect(server)) is None
     fresh = connect(server, run="fresh")
     for action in (fresh.check_models, lambda: pick(fresh)):

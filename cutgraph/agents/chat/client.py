@@ -104,7 +104,7 @@ class Chat:
         return _digest(connection and connection.model.label, self._prompt(agent))
 
     def check_models(self) -> None:
-        """Raise `ModelError` now, before any slow work, if an address or a key is wrong. Makes no chat call."""
+        """Raise `ModelError` now, before any slow work, if an address, a key or a model's name is wrong."""
         if self.settings.max_calls:
             for connection in {each.model.label: each for each in self._connections.values()}.values():
                 connection.check()

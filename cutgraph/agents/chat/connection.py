@@ -1,11 +1,12 @@
 """Getting one reply out of one model: counted, stoppable, retried a little, and fitted to what its server takes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from cutgraph import stop
 from cutgraph.agents.chat.failures import Failure, diagnose, retry_after_s
@@ -19,6 +20,7 @@ from cutgraph.settings import Settings
 RETRY_PAUSES_S = (0.5, 2.0)
 LONGEST_PAUSE_S = 30
 FAILURES_BEFORE_GIVING_UP = 2
+CHECK = "model_check"
 CHECK_TIMEOUT_S = 10
 MISTAKES = {
     Failure.WRONG_KEY: "refused the API key",
@@ -34,6 +36,7 @@ class Request:
     images: int = 0
     json_schema: dict[str, Any] | None = None
     tools: Sequence[dict[str, Any]] = field(default_factory=list)
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -79,12 +82,20 @@ class Connection:
             stop.pause(pause_s if asked_s is None else min(asked_s, LONGEST_PAUSE_S))
 
     def check(self) -> None:
-        """Ask for the list of models, which is free. Servers accept names they do not list, so it is not read."""
+        """Raise `ModelError` for a mistake in the settings. Only a name that the server does not list costs a call."""
+        if not self.model.speaks_openai or (isinstance(self.model, NamedModel) and self._is_listed(self.model)):
+            return
+        greeting = Request(CHECK, [HumanMessage("Reply with the word OK.")], max_tokens=1)
+        with suppress(LocalFallback):
+            outcome = self._attempt(greeting, with_schema=False)
+            if isinstance(outcome, AIMessage):
+                self._accept(CHECK, outcome)
+            elif (failure := diagnose(outcome, sent_images=False, sent_schema=False)) in MISTAKES:
+                raise self._mistake(failure, quoted(str(outcome), self.model.keys))
+
+    def _is_listed(self, model: NamedModel) -> bool:
         import httpx
 
-        model = self.model
-        if not isinstance(model, NamedModel):
-            return
         headers = {"Authorization": f"Bearer {model.key}"}
         timeout_s = min(CHECK_TIMEOUT_S, self.settings.timeout_s)
         try:
@@ -92,17 +103,18 @@ class Connection:
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise self._mistake(Failure.UNREACHABLE, quoted(str(error), model.keys)) from None
         except httpx.HTTPError:
-            return  # something is listening; the first real call will tell
+            return False
         # A key may be allowed to chat and lack the scope to list.
         if response.status_code == 401 and "scope" not in response.text:
             raise self._mistake(Failure.WRONG_KEY, quoted(response.text, model.keys))
         with self.ledger.noting(model.label) as notes:
             notes.reached = True
+        return response.is_success and f'"{model.name}"' in response.text
 
     def _attempt(self, request: Request, with_schema: bool) -> AIMessage | Exception:
         """The error is returned, not raised, so that no traceback carries a server's echo of the key."""
         model = self.model.langchain
-        options: dict[str, Any] = {}
+        options: dict[str, Any] = {"max_tokens": request.max_tokens} if request.max_tokens else {}
         if with_schema:
             # As an extra field, or the SDK would parse the reply itself and raise on one that can be repaired.
             schema = {"name": request.agent, "schema": request.json_schema}

@@ -1,6 +1,5 @@
 """Answering the graph's interrupts at the terminal."""
 
-import json
 from typing import Any
 
 from rich.table import Table
@@ -9,7 +8,7 @@ from cutgraph.errors import InputError
 from cutgraph.interfaces.cli.console import Terminal, printable
 
 
-def ask_at_terminal(session: Terminal, question: dict[str, Any]) -> Any:
+def ask_at_terminal(session: Terminal, question: dict[str, Any]) -> str:
     session.bars.stop()
     say = session.errors.print
     if question["type"] == "plan_approval":
@@ -23,11 +22,8 @@ def ask_at_terminal(session: Terminal, question: dict[str, Any]) -> Any:
     for line in filter(None, (question.get("problem"), question["question"], " / ".join(question.get("choices", [])))):
         say(printable(line))
     try:
-        answer = session.errors.input("> ").strip()
-        return json.loads(answer) if answer.startswith("{") else answer or "approve"
+        return session.errors.input("> ").strip() or "approve"
     except EOFError as error:
         raise InputError("The edit has a question, but standard input is closed.") from error
-    except ValueError:
-        return answer
     finally:
         session.bars.start()
