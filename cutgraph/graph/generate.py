@@ -1,5 +1,6 @@
 """Buying clips for what the footage lacks. Reached only when the request allows a number of them."""
 
+import hashlib
 from dataclasses import replace
 from itertools import cycle, product
 from pathlib import Path
@@ -16,15 +17,18 @@ from cutgraph.generation.clips import generate_clip
 from cutgraph.generation.endpoints import resolve_endpoint
 from cutgraph.generation.request import ClipRequest, fit_to_shot
 from cutgraph.generation.service import GenerationError
+from cutgraph.generation.tasks import TaskFolder
 from cutgraph.graph.nodes import ticket_of
 from cutgraph.graph.prepare import DECONSTRUCT
 from cutgraph.graph.state import State
 from cutgraph.notation import parse_aspect
 from cutgraph.retrieval.assets import register_asset
+from cutgraph.settings import Endpoint
 from cutgraph.timeline import Note, ShotPlan, Slot, Source
 from cutgraph.tools.judge import Judge, alternatives
 
 CLIP_S = 5.0
+SPARE = 1.25  # Shots never use a clip up exactly.
 FRAMINGS = ("Wide establishing shot", "Close-up", "Tracking medium shot", "Low-angle shot", "Overhead shot")
 
 AfterGenerating = Literal["index_footage", "transcribe", "analyse_music", "assemble", "finish"]
@@ -42,7 +46,8 @@ def _make_all_footage(job: Job) -> Command[AfterGenerating]:
         raise InputError("With no footage, the instruction must say what to generate.")
     aspect = parse_aspect(request.aspect) if request.aspect else 16 / 9
     count = request.generate if request.duration == "full" else min(request.generate, round(request.duration / 2) + 1)
-    notes, warnings = _buy(job, subjects, count, CLIP_S, aspect)
+    length_s = CLIP_S if request.duration == "full" else max(CLIP_S, SPARE * request.duration / count)
+    notes, warnings = _buy(job, subjects, count, length_s, aspect)
     if not notes:
         raise GenerationError(warnings[0])
     asset = register_asset(job.store, [Path(note.source) for note in notes], Path(str(request.audio)))
@@ -85,13 +90,14 @@ def _buy(job: Job, subjects: list[str], count: int, length_s: float, aspect: flo
     for number, (framing, subject) in zip(range(count), cycle(product(FRAMINGS, subjects)), strict=False):
         endpoint, prompt = resolve_endpoint(None, job.settings), f"{framing}, one continuous take: {subject}"
         think_aloud("video_specialist", f"Generating “{prompt}”.")
+        request = fit_to_shot(ClipRequest(prompt=prompt), str(endpoint.model), length_s=length_s, aspect=aspect)
         try:
             clip = generate_clip(
-                fit_to_shot(ClipRequest(prompt=prompt), str(endpoint.model), length_s=length_s, aspect=aspect),
+                request,
                 endpoint,
                 job.store.generated_dir,
                 on_progress=progress_between(number / count, (number + 1) / count, "Generating clips"),
-                clip_id=f"clip-{job.id}-{number}",  # Stable, so that a resumed run never pays twice.
+                clip_id=_clip_id(job, request, endpoint, number),
             )
         except GenerationError as error:
             return notes, [f"Generating “{subject}” failed: {error}"]
@@ -101,3 +107,13 @@ def _buy(job: Job, subjects: list[str], count: int, length_s: float, aspect: flo
             Note(source=str(clip.path), source_start=0, source_end=clip.duration_s, text=prompt, kind="prompt")
         )
     return sorted(notes, key=lambda note: next(n for n, s in enumerate(subjects) if note.text.endswith(s))), []
+
+
+def _clip_id(job: Job, request: ClipRequest, endpoint: Endpoint, number: int) -> str:
+    """The same for the same edit, so that running it again pays only for clips that failed. A seed buys new takes."""
+    asked = (request.prompt, request.duration_s, request.ratio, endpoint.model, endpoint.base_url, job.request.seed)
+    stem = f"clip-{hashlib.sha256(ascii((*asked, number)).encode()).hexdigest()[:12]}"
+    tasks, attempt = TaskFolder(job.store.generated_dir), 1
+    while (task := tasks.find(f"{stem}-{attempt}")) and task.state == "failed":
+        attempt += 1
+    return f"{stem}-{attempt}"

@@ -30,7 +30,7 @@ _SURELY_A_PATH = re.compile(rf"(?:~|\.\.?|/[\w.-]+)/[^{_GAP}]*", re.ASCII)
 
 
 class NamedFiles(Generic[Found]):
-    """`look_up` gives what a name stands for, or raises `InputError`. Of the names that fit a place, the longest wins."""
+    """`look_up` gives what a name stands for, or raises `InputError`. The longest name that fits wins."""
 
     def __init__(self, text: str, look_up: Callable[[str], Found]) -> None:
         self.text = text.replace(MARK, " ")

@@ -4,7 +4,8 @@ PHRASES = {
     "help": {
         "en": "Attach or name footage and a song, and say what the montage should show. "
         "I can also make a new clip, at the video model's price: say “generate a clip of …”.",
-        "zh": "请上传或写出素材和一首歌，并说说想剪成什么样。我也可以生成新片段（视频模型会收费）：请说“生成一段……的视频”。",
+        "zh": "请上传或写出素材和一首歌，并说说想剪成什么样。"
+        "我也可以生成新片段（视频模型会收费）：请说“生成一段……的视频”。",
     },
     "help_with_montage": {
         "en": "You can say “swap shot 4 for a close-up”, “make it vertical”, “slower”, “20 seconds” or “undo”.",

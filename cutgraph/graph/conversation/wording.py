@@ -1,5 +1,7 @@
 """The English and Chinese wording of requests that the manager knows without a chat model."""
 
+# ruff: noqa: E501  (a list of words reads best on one line)
+
 import re
 
 from cutgraph.graph.conversation.named_files import MARK
@@ -10,10 +12,10 @@ def _either(english: str, chinese: str) -> re.Pattern[str]:
 
 
 def _alone(english: str, chinese: str) -> re.Pattern[str]:
-    """For messages that say nothing else."""
+    """For messages that say nothing else. They are short, which also keeps the matching quick."""
     polite = r"please|ok(?:ay)?|no|oh|hmm|can you|could you|just|it|that|this|请|帮我|你|吧|一下|吗|了|啊|呀"
     padding = rf"(?:[\W_]|{polite})*"
-    return re.compile(rf"{padding}(?:{english}|{chinese}){padding}", re.IGNORECASE)
+    return re.compile(rf"(?=(?s:.){{0,120}}\Z){padding}(?:{english}|{chinese}){padding}", re.IGNORECASE)
 
 
 ENGLISH_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
@@ -23,7 +25,7 @@ NUMBER = re.compile(
     re.IGNORECASE,
 )
 _N = f"(?:{NUMBER.pattern})"
-_LEAD = r"(?:(?:make|keep|cut|trim|turn|change) (?:it|this|that) )?(?:(?:in|into|to|at|as|for|about|around|down) )*"
+_LEAD = r"(?:(?:make|keep|cut|trim|turn|change) (?:it|this|that) )?(?:(?:in|into|to|at|as|for|about|around|down) ){0,3}"
 _CHINESE_LEAD = "(?:改成|改为|换成|变成|做成|剪成|剪到|时长|大约|要)?"
 
 UNDO = _alone(
@@ -89,7 +91,7 @@ NOTHING_IN_PARTICULAR = _alone(r"something (?:else|different|better)|another(?: 
 JOINING = re.compile(r"(?:[\s,，]|\b(?:and|then|also|please|swap|replace|change|instead)\b|把|再|并且?|然后)+$", re.I)
 
 DURATION = _either(
-    rf"{_LEAD}(?<![.:])(?P<english>{_N}|an?(?= minute)|half a)[- ]?(?:(?<!\d0)s|(?<=\b[1-6]0)s|secs?|seconds?|(?P<minutes>min(?:ute)?s?))(?: long)?",
+    rf"{_LEAD}(?<![.:])(?P<english>{_N}|an?(?= minute)|half a)[- ]?(?:(?<!\d0)s|(?<=\b[1-6]0)s|secs?|seconds?|(?P<minutes>min(?:ute)?s?))(?: long)?(?: of)?",
     rf"{_CHINESE_LEAD}(?P<chinese>{_N}|半) ?(?:秒钟?|(?P<chinese_minutes>分钟))(?:左右)?的?",
 )
 WHOLE_SONG = _either(
@@ -159,8 +161,9 @@ ABOUT_THE_FILES = re.compile(
 )
 EMPTY_WORDS = _alone(
     r"(?:(?:and|also|now|then|but|make|do|go|ahead|cut|edit|use|try|here|you|are|is|a|an|the|one|for|me|new|version"
+    r"|can|could|would|should|d|s|let|like|have|get|give|be|of|in|to|so|just|maybe|actually|bit|little|cuts|pace|whole|thing|all|same|again|format|size|length|nice|great|good|looks"
     rf"|instead|it|that|this|please|thanks|montage|with|want|i|together|them|{_MATERIAL})\b\W*)*",
-    r"(?:[请帮我把用和再也剪辑做成出一个段支条下的吧]|混剪|视频|然后|并且?|\W)*",
+    r"(?:[请帮我你它把用和再也剪辑做成出一个段支条下的吧能要想改点些]|可以|整体|稍微|不错|混剪|视频|然后|并且?|\W)*",
 )
 ADDING = _either(r"also|add|include|more|plus|too", "再?加上?|加入|多一?[点些]|更多|还要")
 ADDING_LEAD = re.compile(
