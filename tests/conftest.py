@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads spin on cores that other tests need.
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

@@ -120,6 +120,6 @@ def _slot_lengths_s(judge: Judge, body_s: float) -> tuple[float, float]:
         ):
             set_ups.append(shot.id)
     unhurried_s = (
-        min(LONGEST_HOLD_FOR_VARIETY_S, body_s / len(set_ups), body_s / 10) if judge.brief.pace == "normal" else 0.0
+        min(LONGEST_HOLD_FOR_VARIETY_S, body_s / len(set_ups), body_s / 14) if judge.brief.pace == "normal" else 0.0
     )
     return max(photo_s, unhurried_s if len(set_ups) < body_s else 0.0), longest_s

@@ -16,6 +16,7 @@ PACE_SCALE: dict[Pace, float] = {"slow": 1.55, "normal": 1.0, "fast": 0.65, "fra
 BAR_VARIETY = (1.3, 1.0, 1.15, 0.6)  # Each group of four bars settles, then hurries into the next.
 OPENING_HOLD, DROP_HOLD, CLOSING_HOLD = 1.5, 1.4, 2.0
 LONGEST_SLOT_S = 7.0
+FEWEST_SLOTS = 11
 SHORTEST_SECTION_S = 5.0
 
 
@@ -65,6 +66,8 @@ def lay_slots(
 
     bars = np.cumsum(in_bar == 1) - (in_bar[0] == 1) + seed
     wanted_s = QUIET_SHOT_S * (LOUD_SHOT_S / QUIET_SHOT_S) ** energy * PACE_SCALE[pace]
+    shortest_s, longest_s = np.minimum(lengths_s, LONGEST_SLOT_S)
+    wanted_s = np.maximum(wanted_s, shortest_s)
     varied_s = wanted_s * np.array(BAR_VARIETY)[bars % len(BAR_VARIETY)]
     varied_s[is_drop] = wanted_s[is_drop] * DROP_HOLD
     varied_s[0] = wanted_s[0] * OPENING_HOLD
@@ -73,9 +76,13 @@ def lay_slots(
     cut_cost += 1.5 * np.clip(0.5 - np.array(music.beat_confidence)[beat_rows], 0, None)
     cut_cost -= 0.3 * _near(edges + song.start_s, music.phrase_starts_s)
     cut_cost -= 3 * (is_drop | _near(edges, [section.start for section in song.sections]))
-    shortest_s, longest_s = np.minimum(lengths_s, LONGEST_SLOT_S)
-    closing_s = min(longest_s, max(2.0, shortest_s, float(wanted_s[-2:].mean()) * CLOSING_HOLD))
-    cuts = _cheapest_cuts(edges, np.clip(varied_s, shortest_s, longest_s), cut_cost, closing_s, longest_s)
+    closing_s = min(longest_s, (end - start) / 3, max(2.0, shortest_s, float(wanted_s[-2:].mean()) * CLOSING_HOLD))
+    # A handful of long shots is not yet a montage, so a short one hurries.
+    fewest_slots = min(FEWEST_SLOTS, (end - start) / max(1.2 * shortest_s, 2.6 if pace == "slow" else 1.1))
+    for hurry in 0.85 ** np.arange(8):
+        cuts = _cheapest_cuts(edges, np.minimum(varied_s, longest_s) * hurry, cut_cost, closing_s, longest_s)
+        if len(cuts) - 1 >= int(fewest_slots):
+            break
 
     slots = [
         Slot(
@@ -111,7 +118,9 @@ def _cheapest_cuts(
         firsts = np.arange(min(last - 1, int(np.searchsorted(edges, edges[last] - 1.5 * LONGEST_SLOT_S))), last)
         lengths_s = edges[last] - edges[firsts]
         is_closing = last == len(edges) - 1
-        misfit = np.log(lengths_s / (closing_s if is_closing else wanted_s[firsts])) ** 2 * (3 if is_closing else 1)
+        ratio = lengths_s / (closing_s if is_closing else wanted_s[firsts])
+        # A long slot pays for each wanted slot that it swallows, or few long ones would always be cheapest.
+        misfit = np.log(ratio) ** 2 * np.maximum(1, ratio) * (3 if is_closing else 1)
         costs = (
             best[firsts] + misfit + 3 * np.maximum(0, lengths_s / longest_s - 1) + 100 * (lengths_s < SHORTEST_SHOT_S)
         )

@@ -2,6 +2,7 @@
 
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +20,29 @@ def load_window(store: Store, file: SourceFile, start_s: float, end_s: float) ->
     return Window.load(path)
 
 
+def load_vector(store: Store, model: ImageTextModel, file: SourceFile, still: Still) -> np.ndarray:
+    """The same quick embedding that the index holds."""
+    path = _stored_at(store, file, still, "vector")
+    if not path.exists():
+        _save(path, vector=model.embed_images([still.image], fast=True)[0])
+    with np.load(path) as stored:
+        return stored["vector"]
+
+
 def load_view(store: Store, model: ImageTextModel, file: SourceFile, still: Still) -> View:
-    path = store.file_dir(file.hash) / f"view-{MODEL_KEY}" / f"{still.time_s:.3f}-{zlib.crc32(still.jpeg):08x}.npz"
+    """The slower embedding, whose patches say where things are."""
+    path = _stored_at(store, file, still, "view")
     if not path.exists():
         view = model.view([still.image])[0]
-        with atomic_path(path) as scratch:
-            np.savez(scratch, format_version=1, **view._replace(patches=view.patches.astype(np.float16))._asdict())
+        _save(path, **view._replace(patches=view.patches.astype(np.float16))._asdict())
     with np.load(path) as stored:
         return View(*(stored[name].astype(np.float32) for name in View._fields))
+
+
+def _stored_at(store: Store, file: SourceFile, still: Still, kind: str) -> Path:
+    return store.file_dir(file.hash) / f"{kind}-{MODEL_KEY}" / f"{still.time_s:.3f}-{zlib.crc32(still.jpeg):08x}.npz"
+
+
+def _save(path: Path, **arrays: Any) -> None:
+    with atomic_path(path) as scratch:
+        np.savez(scratch, format_version=1, **arrays)

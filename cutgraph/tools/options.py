@@ -13,9 +13,17 @@ from cutgraph.retrieval.footage import Shot
 from cutgraph.timeline import Clip, Crop, Slot, SourceRange
 from cutgraph.tools.room import CuttingRoom, Opened
 
-WEIGHTS = {"relevance": 1.0, "quality": 0.35, "motion_fit": 0.4, "protagonist": 0.3, "peak_on_beat": 0.08}
+WEIGHTS = {
+    "relevance": 1.0,
+    "quality": 0.35,
+    "motion_fit": 0.4,
+    "protagonist": 0.3,
+    "peak_on_beat": 0.08,
+    "fading": -0.6,
+}
 EMPTY_COST = 0.4
 SEED_SPREAD = 0.22
+PACKET_MOTION = 0.65  # Brings the index's estimate, from packet sizes, to the scale of measured motion.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +81,8 @@ def picture_quality(
 def motion_fit(motion: np.ndarray, slot: Slot) -> np.ndarray:
     """Still pictures for quiet music and busy ones for loud. The last shot comes to rest whatever plays."""
     energy = {"drop": 1.0, "closing": min(slot.energy, 0.35)}.get(slot.accent or "", slot.energy)
-    return np.maximum(0, 1 - np.abs(motion - 0.75 * energy**1.5) / 0.6)
+    frozen = np.maximum(0, 1 - motion / 0.1)  # Dull under any but the quietest music.
+    return np.maximum(0, 1 - np.abs(motion - 0.75 * energy**1.5) / 0.6 - 0.5 * energy * frozen)
 
 
 def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option]:
@@ -84,7 +93,7 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
         return []
     ids = [shot.id for shot in shots]
     brightness, contrast, sharpness, motion = np.array(
-        [(s.measures.brightness, s.measures.contrast, s.measures.sharpness, s.motion) for s in shots]
+        [(s.measures.brightness, s.measures.contrast, s.measures.sharpness, PACKET_MOTION * s.motion) for s in shots]
     ).T
     columns = {
         "relevance": room.judge.of_all_shots(slot.content)[ids],
@@ -93,6 +102,7 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
         "motion_fit": motion_fit(motion, slot),
         "protagonist": room.judge.protagonist_in_shots[ids],
         "peak_on_beat": np.full(len(shots), 0.3),
+        "fading": np.zeros(len(shots)),
     }
     options = []
     for row, shot in enumerate(shots):

@@ -84,7 +84,10 @@ def _scores(room: CuttingRoom, opened: Opened, slot: Slot, starts_s: np.ndarray)
         return (sums[last] - sums[first]) / (last - first)
 
     motion = mean(window.motion) * speed
+    # A fade too slow to be told from a change of light is still better avoided.
+    light_change = np.abs(np.log((window.brightness[last - 1] + 0.03) / (window.brightness[first] + 0.03)))
     return {
+        "fading": np.clip(2 * light_change - 0.3, 0, 1),
         "relevance": mean(room.relevance_in(opened, slot.content)[opened.nearest_view]),
         "quality": mean(picture_quality(window.brightness, window.contrast, window.sharpness, window.shake)),
         "motion": motion,

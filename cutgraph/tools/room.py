@@ -16,12 +16,13 @@ from cutgraph.retrieval.assets import SourceFile, load_asset
 from cutgraph.retrieval.footage import Shot, open_footage
 from cutgraph.retrieval.shot_catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.store import Store
-from cutgraph.retrieval.windows import load_view, load_window
+from cutgraph.retrieval.windows import load_vector, load_view, load_window
 from cutgraph.settings import Settings
 from cutgraph.timeline import Clip, Scene, ShotPlan, Slot, SourceRange
 from cutgraph.tools.judge import Judge
 
 VIEW_EVERY_S = 1.4
+UNCHANGED_PIXEL = 24
 SLIDE_ROOM_S = 1.5
 PLANNED_BONUS = 0.08
 STORY_ORDER_COST = 1.0
@@ -134,11 +135,18 @@ class CuttingRoom:
     def view(self, file: SourceFile, still: Still) -> View:
         return load_view(self.store, self.catalogue.model, file, still)
 
+    def _vector(self, file: SourceFile, still: Still) -> np.ndarray:
+        """A still that looks just like its shot's sample in the index needs no embedding of its own."""
+        shot = self.catalogue.shot_at(file.path, still.time_s)
+        if np.abs(tiny(still.image) - tiny(self.catalogue.footage.thumbnail(shot.id))).max() < UNCHANGED_PIXEL:
+            return self.catalogue.vectors[shot.id]
+        return load_vector(self.store, self.catalogue.model, file, still)
+
     def _open(self, span: SourceRange) -> Opened:
         file = self.catalogue.files[span.source]
         window = load_window(self.store, file, span.source_start, span.source_end)
         viewed = _stills_to_view(window)
-        vectors = np.array([self.view(file, still).vector for still in viewed])
+        vectors = np.array([self._vector(file, still) for still in viewed])
         tags = self.catalogue.tagger.tag(vectors)
         return Opened(
             span=span.span,

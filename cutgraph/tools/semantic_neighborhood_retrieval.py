@@ -35,7 +35,7 @@ def semantic_neighborhood_retrieval(
     parts = [
         part.model_copy(update={"content": query or part.content})
         for slot in wanted
-        for part in desk.split(slot, np.linspace(slot.start, slot.end, pieces + 1)[1:-1].tolist())
+        for part in desk.split(slot, _even_joins_s(slot, pieces))
     ]
     free = {opened: desk.free_in(opened, allow_flaws=allow_flaws) for opened in desk.windows}
     options = []
@@ -59,6 +59,11 @@ def semantic_neighborhood_retrieval(
             },
         },
     )
+
+
+def _even_joins_s(slot: Slot, pieces: int) -> list[float]:
+    """The closing slot's last piece gets a double share, since it is the one that must hold."""
+    return np.linspace(slot.start, slot.end, pieces + 1 + (slot.accent == "closing"))[1:pieces].tolist()
 
 
 def _still_unopened(desk: Desk, slot: Slot, anywhere: bool) -> list[Option]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -18,6 +19,7 @@ def plan_of(request):
 
 
 def test_photos_alone_make_a_montage_and_each_is_shown_once(small, tmp_path):
+    pillow_heif.register_heif_opener()
     with FrameReader(Path(small["videos"][0])) as reader:
         for number, frame in enumerate(reader.frames_at([0.5, 2, 4, 6.5, 9])):
             Image.fromarray(frame.rgb(640, 272)).save(tmp_path / f"{number}.{['jpg', 'png', 'HEIC'][number % 3]}")

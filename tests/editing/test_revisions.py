@@ -90,7 +90,7 @@ def test_an_edit_outlives_pruning_and_follows_its_moved_footage(small, tmp_path)
     made = graph.invoke(small | {"videos": [first], "duration": 4, "until": "review"}, context=context)
     prune(Store(context["home"]), 0)
     moved = first.rename(tmp_path / "moved.mp4")
-    with pytest.raises(InputError, match="first.mp4: no longer there"):
+    with pytest.raises(InputError, match=r"first\.mp4: no longer there"):
         graph.invoke({"from_edit": made["edit_id"]}, context=context)
     graph.invoke({"videos": [moved], "until": "deconstruct"}, context=context)
     rendered = graph.invoke({"from_edit": made["edit_id"]}, context=context)
