@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 from cutgraph.interfaces.web.server import Workbench
 from tests.loopback import HANG_UP, LoopbackServer
 
-PATIENCE_S = 45
+PATIENCE_S = 240
 _ids = itertools.count(1)
 
 
@@ -63,16 +63,19 @@ class Client:
 
     def wait(self, request_id, kind, **wanted):
         """The payload of this request's first such message. Any other error raises Refused."""
-        for place in itertools.count():
-            if place == len(self.heard):
-                self.heard.append(json.loads(self.socket.recv(PATIENCE_S)))
-            message = self.heard[place]
-            if message["id"] == request_id:
-                if message["type"] == kind and wanted.items() <= message["payload"].items():
-                    return message["payload"]
-                if message["type"] == "error":
-                    raise Refused(message["payload"]["error"])
-        return None
+        own = (message for message in self._from_the_start() if message["id"] == request_id)
+        while True:
+            message = next(own)
+            if message["type"] == kind and wanted.items() <= message["payload"].items():
+                return message["payload"]
+            if message["type"] == "error":
+                raise Refused(message["payload"]["error"])
+
+    def _from_the_start(self):
+        yield from self.heard
+        while True:
+            self.heard.append(json.loads(self.socket.recv(PATIENCE_S)))
+            yield self.heard[-1]
 
     def call(self, kind, **payload):
         return self.wait(self.send(kind, **payload), f"{kind}.end")

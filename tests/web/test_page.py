@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from cutgraph.graph.checkers import CHECKERS, Verdict
 from cutgraph.media.probe import probe
 from tests.loopback import Http
 from tests.web.client import PATIENCE_S, SilentModel
@@ -61,8 +62,9 @@ def plays(video):
     return video.evaluate(
         """async (video) => {
           video.muted = true;
+          video.currentTime = 0;
           await video.play();
-          await new Promise((resolve) => video.addEventListener("timeupdate", resolve, { once: true }));
+          while (video.currentTime < 0.1) await new Promise(requestAnimationFrame);
           video.pause();
           return video.controls && video.videoWidth > 0;
         }"""
@@ -147,7 +149,8 @@ def test_cancel_and_failure_by_keyboard_at_a_narrow_width(page, files):
     assert fits(page)
 
 
-def test_a_lost_connection_comes_back_to_its_job(page, files):
+def test_a_lost_connection_comes_back_to_the_reviewers_question(page, files, monkeypatch):
+    monkeypatch.setitem(CHECKERS, "picky", lambda submission: Verdict(ok=False, score=0, reason=MARKUP))
     connections = []
 
     def relay(connection):
@@ -160,12 +163,13 @@ def test_a_lost_connection_comes_back_to_its_job(page, files):
     pick(page, files.video, files.song)
     page.get_by_label("Length").fill("4")
     page.get_by_text("More settings").click()
-    page.get_by_label("Let me approve the plan first").check()
+    page.get_by_label("When a shot fails review").select_option("ask-user")
     button(page, "Start").click()
-    expect(button(page, "Reject")).to_be_visible()
+    expect(page.locator("#question")).to_contain_text(MARKUP)
     connections[0].close()
-    button(page, "Reject").click()
-    expect(page.get_by_role("alert")).to_contain_text("not approved")
+    button(page, "Stop").click()
+    expect(page.get_by_role("alert")).to_contain_text("The review failed")
+    expect(page.locator("#activity")).to_contain_text(MARKUP)
     assert len(connections) == 2
 
 

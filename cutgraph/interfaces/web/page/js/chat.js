@@ -13,12 +13,12 @@ import { fileChip } from "./workbench.js";
 const [panel, composer, messages] = ["chat", "composer", "messages"].map(byId);
 const PRIVATE_UPLOAD = { list: byId("chat-uploads"), query: { private: true } };
 
-function card(ref, isOwn) {
+function card(ref) {
   const link = /^https?:\/\//.test(ref.url) ? ref.url : null;
   const src = ref.path ? address("/media/attachment", { id: ref.id }) : link;
   const picture = {
     video_ref: () =>
-      element("video", { src, controls: true, playsinline: true, preload: ref.path && !isOwn ? "metadata" : "none" }),
+      element("video", { src, controls: true, playsinline: true, preload: ref.path ? "metadata" : "none" }),
     image_ref: () => element("img", { src, alt: ref.name }),
   }[ref.type];
   const open = () => {
@@ -38,9 +38,10 @@ function card(ref, isOwn) {
 }
 
 function append({ role, text, attachments, isError }) {
-  const cards = attachments.map((ref) => card(ref, role === "user"));
+  const cards = attachments.toSorted((a, b) => (b.type === "video_ref") - (a.type === "video_ref")).map(card);
+  const words = text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? element("code", {}, part) : part));
   messages.append(
-    element("li", { class: `message ${role}` }, text && element("p", { class: isError && "bad" }, text), cards),
+    element("li", { class: `message ${role}` }, text && element("p", { class: isError && "bad" }, words), cards),
   );
   messages.lastChild.scrollIntoView();
 }

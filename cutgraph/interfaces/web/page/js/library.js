@@ -16,17 +16,23 @@ let assets = [];
 const isOnBench = (asset) =>
   asset.files.length === state.footage.length && state.footage.every(({ path }) => asset.videos.includes(path));
 
-function row(picture, title, detail, properties) {
+function row(picture, title, details, properties) {
   return button(
     { class: "row", ...properties },
     thumb(picture),
-    element("span", { class: "grow" }, oneLine(title), oneLine(detail, "small")),
+    element(
+      "span",
+      { class: "grow" },
+      oneLine(title),
+      details.map((line) => line && oneLine(line, "small")),
+    ),
   );
 }
 
 function assetRow(asset) {
   const name = baseName(asset.video) + (asset.videos.length > 1 ? ` +${asset.videos.length - 1}` : "");
   const detail = `${clock(asset.durationS)} · ${asset.sizeMB.toFixed(1)} MB cached`;
+  const details = asset.problem ? [asset.problem] : [asset.song?.name, detail];
   const use = () => update({ footage: asset.files, song: asset.song ?? state.song, shot: null });
   const remove = async () => {
     await request("video.assets.remove", { hash: asset.hash });
@@ -35,7 +41,7 @@ function assetRow(asset) {
   return element(
     "li",
     {},
-    row(asset.files[0] && posterUrl(asset.files[0]), name, asset.problem ?? detail, {
+    row(asset.files[0] && posterUrl(asset.files[0]), name, details, {
       onclick: use,
       disabled: !!asset.problem,
     }),
@@ -49,7 +55,7 @@ function editRow(edit) {
   return element(
     "li",
     {},
-    row(edit.cover && middleFrameUrl(edit.cover), edit.instruction || "Untitled montage", detail, properties),
+    row(edit.cover && middleFrameUrl(edit.cover), edit.instruction || "Untitled montage", [detail], properties),
   );
 }
 
