@@ -134,3 +134,11 @@ def test_a_model_cannot_order_a_clip_that_nobody_asked_for(video_service, quote)
 def test_a_model_delegates_a_clip_that_was_asked_for(video_service):
     with ScriptedServer(in_turn({"action": "generate", "asked_to_generate": "génère un clip"})) as chat:
         assert Person(**chat.settings).says("génère un clip de la mer").video["path"]
+
+
+def test_a_generated_clip_can_take_a_shots_place(talk, video_service):
+    talk.person.settings.video_endpoint = video_service.endpoint()
+    clip = talk.person.says("generate a clip of a kite").video
+    assert video_service.jobs[0].picture is None  # The storyboards are no first frames.
+    (first, _), *others = spans(talk.person.says("swap shot 1 for the new clip"))
+    assert first == clip["path"] and others == spans(talk.swapped)[1:]

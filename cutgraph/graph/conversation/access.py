@@ -25,13 +25,12 @@ def allowed_path(named: str | Path, folders: Sequence[Path], closed: Sequence[Pa
         raise InputError(f"{str(named)!r}: give a local file, not an address.")
     places = [_real(_real(folder) / _with_home(named)) for folder in folders]
     inside = [place for place in places if _is_open(place, folders, closed)]
-    if not inside:
+    if found := next(filter(os.path.exists, inside), None):
+        return found
+    if not places or inside != places:
         allowed = ", ".join(map(str, folders)) or "none; the host sets CUTGRAPH_ALLOWED_FOLDERS"
         raise InputError(f"{named}: outside the allowed folders ({allowed}).")
-    found = next(filter(os.path.exists, inside), None)
-    if not found:
-        raise InputError(f"{named}: no such file or folder.")
-    return found
+    raise InputError(f"{named}: no such file or folder.")
 
 
 def allowed_footage(named: str | Path, folders: Sequence[Path], closed: Sequence[Path] = ()) -> list[Path]:

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from cutgraph.brief import Pace
 from cutgraph.errors import InputError
+from cutgraph.graph.conversation import wording
 from cutgraph.graph.conversation.access import allowed_footage, private_folders
 from cutgraph.graph.conversation.apart import run_apart
 from cutgraph.graph.conversation.attachments import Attachment
@@ -20,6 +21,7 @@ PACE_STEPS = {"slower": -1, "faster": 1}
 LENGTH_FACTORS = {"longer": 1.5, "shorter": 2 / 3}
 LOOKS = {"aspect", "resolution"}
 """These change without a new cut."""
+FOR_SWAPS = {"footage", *LOOKS}
 
 
 def editing_specialist(turn: Turn) -> dict[str, Any]:
@@ -33,7 +35,8 @@ def editing_specialist(turn: Turn) -> dict[str, Any]:
     if problem := turn.state.get("problem"):
         memory.draft, memory.is_cut = after, memory.is_cut and before == after
         return turn.refuse(problem)
-    if edit and same_cut:
+    swaps_only = intent.replace and before.model_dump(exclude=FOR_SWAPS) == after.model_dump(exclude=FOR_SWAPS)
+    if edit and (same_cut or swaps_only):
         return _revise(turn, edit, after, intent)
 
     if not memory.montage:  # With a montage, a change that fails is dropped. Without one, it is all there is.
@@ -105,10 +108,22 @@ def _revise(turn: Turn, edit: Edit, draft: Draft, intent: Intent) -> dict[str, A
     for swap in intent.replace:
         if swap.shot > len(edit.clips):
             raise InputError(f"There is no shot {swap.shot}; the montage has {len(edit.clips)}.")
-    request = {"from_edit": edit.id, "replace": intent.replace, **intent.model_dump(include=LOOKS)}
+    request = {"from_edit": edit.id, **_swaps(turn, draft, intent), **intent.model_dump(include=LOOKS)}
     result = run_apart(request, turn.settings, turn.on_event, turn.stop)
     shots = ", ".join(str(swap.shot) for swap in intent.replace)
     return _present(turn, draft, result, turn.phrase("swapped", shots=shots) if shots else "")
+
+
+def _swaps(turn: Turn, draft: Draft, intent: Intent) -> dict[str, Any]:
+    """One shot swapped for a file that came with the turn, or for "the new clip", is a pin."""
+    offered = [file.id for file in turn.files if file.type in ("video_ref", "image_ref")]
+    if len(intent.replace) == 1:
+        (swap,) = intent.replace
+        if not offered and turn.memory.clip and wording.THE_NEW_CLIP.fullmatch(swap.description or ""):
+            offered = draft.footage[-1:]
+        if offered:
+            return {"pin": [{"shot": swap.shot, "source": turn.attachments.resolve(offered[0])}]}
+    return {"replace": intent.replace}
 
 
 def _present(turn: Turn, draft: Draft, result: dict[str, Any], remark: str) -> dict[str, Any]:

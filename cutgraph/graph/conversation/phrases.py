@@ -13,8 +13,9 @@ PHRASES = {
     },
     "help_with_clip": {
         "en": "Changing a clip means paying for a new one: say “generate it again”, with what should differ. "
-        "To cut it into a montage, send a song.",
-        "zh": "修改片段需要重新付费生成：请说“重新生成”，并说明要改什么。想把它剪进混剪，请发一首歌。",
+        "To cut it into a montage, send a song; to change the montage, name it: “make the montage slower”.",
+        "zh": "修改片段需要重新付费生成：请说“重新生成”，并说明要改什么。"
+        "想把它剪进混剪，请发一首歌；想改混剪，请说“混剪慢一点”。",
     },
     "needs_song": {
         "en": "Which song should I cut to? Attach it or give its path.",
@@ -42,7 +43,7 @@ PHRASES = {
         "en": "It was cut afresh, so the shots have new numbers and earlier swaps are gone.",
         "zh": "这次是重新剪的，镜头编号已变，之前的替换不再保留。",
     },
-    "unchanged": {"en": "The montage is already like that.", "zh": "混剪已经是这样了。"},
+    "unchanged": {"en": "I left the montage as it is.", "zh": "混剪保持不变。"},
     "undone": {"en": "Back to the version before.", "zh": "已回到上一个版本。"},
     "nothing_to_undo": {"en": "There is no earlier version to go back to.", "zh": "没有更早的版本了。"},
     "saved_at": {"en": "It is saved as `{path}`.", "zh": "文件保存在 `{path}`。"},

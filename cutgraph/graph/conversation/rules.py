@@ -1,6 +1,7 @@
 """Reading a turn without a chat model. Each thing that is understood is taken out, and the rest is the instruction."""
 
 import re
+from itertools import zip_longest
 from typing import Any
 
 from cutgraph.agents.instruction import read_brief
@@ -10,6 +11,7 @@ from cutgraph.graph.conversation.state import Intent, Memory
 from cutgraph.request import MAX_TEXT_CHARACTERS, EditRequest, Replace
 
 CHINESE_DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
+CLAUSE_END = re.compile(r"[,.;!，。；！]|\b(?:but|and|swap|replace|change)\b|但", re.IGNORECASE)
 EDGES = " \t\n,，.。:：;；、!！?？-"
 
 
@@ -73,7 +75,9 @@ def read_turn(words: str, memory: Memory, *, brings: set[str], shot_count: int) 
     if wording.ONLY_AGAIN.fullmatch(rest.text):
         intent.another_take = True
     else:
-        intent.instruction = _instruction(rest, memory.draft.instruction)
+        intent.instruction = (
+            None if wording.NO_ORDER.search(rest.text) else _instruction(rest, memory.draft.instruction)
+        )
     return intent
 
 
@@ -92,16 +96,17 @@ def _asks_for_a_clip(words: str, memory: Memory, brings: set[str]) -> bool:
 
 def _take_swaps(rest: Remainder, shot_count: int) -> list[Replace]:
     mentions = list(wording.SHOTS.finditer(rest.text))
-    if not (mentions and wording.SWAP.search(rest.text)):
-        return []
     swaps = []
-    for mention, end in zip(mentions, [*(later.start() for later in mentions[1:]), None], strict=True):
-        stated = wording.SWAP_FOR.match(rest.text[mention.end() : end])
+    for mention, later in zip_longest(mentions, mentions[1:]):
+        before, after = rest.text[: mention.start()], rest.text[mention.end() : later and later.start()]
+        if wording.KEEP.search(f"{CLAUSE_END.split(before)[-1]} {CLAUSE_END.split(after)[0]}"):
+            continue
+        stated = wording.SWAP_FOR.match(after) or wording.USE_FOR.search(before)
         wanted = wording.JOINING.sub("", stated["wanted"]).strip() if stated else ""
         description = None if not wanted or wording.NOTHING_IN_PARTICULAR.fullmatch(wanted) else wanted
         shots = [max(1, int(_number(number, last=shot_count))) for number in wording.NUMBER.findall(mention[0])]
         swaps += [Replace(shot=shot, description=description) for shot in shots]
-    rest.text = ""
+    rest.text = "" if mentions else rest.text
     return swaps
 
 
@@ -109,6 +114,7 @@ def _instruction(rest: Remainder, earlier: str) -> str | None:
     """A new subject replaces the earlier sentence. A mood, an exclusion or "more of" adds to it."""
     rest.take(wording.ABOUT_THE_FILES)
     rest.take(wording.GENERATE)
+    rest.take(wording.PREAMBLE)
     is_addition = earlier and wording.ADDING.search(rest.text)
     if earlier:
         rest.take(wording.INSTEAD)

@@ -19,9 +19,12 @@ def video_specialist(turn: Turn) -> dict[str, Any]:
     if problem := turn.state.get("problem"):
         return turn.refuse(problem)
     memory = turn.memory
-    memory.topic = "unfinished clip"
-    with as_phase("render", turn.on_event):
-        clip = _resumed(turn) or _ordered(turn)
+    try:
+        with as_phase("render", turn.on_event):
+            clip = _resumed(turn) or _ordered(turn)
+    finally:
+        if unfinished_clips(turn.attachments.clips_folder):
+            memory.topic = "unfinished clip"
     ref = turn.attachments.attach_clip(clip)
     if not clip.path:
         expires_at = f"{datetime.fromisoformat(clip.expires_at):%Y-%m-%d %H:%M %Z}"

@@ -74,24 +74,30 @@ CLIP_COUNT = _either(
 )
 
 _SHOT = r"(?:shots?|clips?|scenes?)"
+_SHOT_NUMBER = rf"{_N}(?! ?(?:s|sec|seconds?|:\d+|p)\b)"
 SHOTS = _either(
-    rf"{_SHOT} (?:number |no\.? ?|#)?{_N}(?:(?:, ?| and | & )+(?:shot )?{_N}(?! ?(?:s|sec|seconds?|:\d+|p)\b))*"
+    rf"{_SHOT} (?:number |no\.? ?|#)?{_SHOT_NUMBER}(?:(?:, ?| and | & )+(?:shot )?{_SHOT_NUMBER})*"
     rf"|(?:\d+(?:st|nd|rd|th)|(?<!\d[- ])(?:{'|'.join(ORDINALS)})|last|final|opening) shot",
     rf"第{_N}(?:[个和、,，与]+第?{_N})*个?(?:镜头|片段|画面)|镜头 ?{_N}(?:[和、与]{_N})*|最后一?个镜头",
 )
-SWAP = _either(
-    r"swap|replace|change|switch|remove|drop|delete|redo|different|instead|should|make|don['’]?t like|bad|boring|wrong",
-    "换|改|删|去掉|不要|不好|不喜欢",
+KEEP = _either(
+    r"keep|leave|(?<!n't )(?<!n’t )(?<!not )(?:like|love)|is (?:good|great|nice|perfect)", "保留|不错|很好|(?<!不)喜欢"
+)
+USE_FOR = re.compile(
+    r"\b(?:use|put|show|try) (?P<wanted>[^.;!?]{1,200}) (?:for|in|as|instead of) (?:the )?$", re.IGNORECASE
 )
 SWAP_FOR = re.compile(
     r"^\W*(?:out )?(?:(?:for|with|to|by|into|should (?:be|show)|(?=an? ))\b|(?:替?[换改][成为]))\s*(?P<wanted>[^.;!?。；！？，]+)",
     re.IGNORECASE,
 )
 NOTHING_IN_PARTICULAR = _alone(r"something (?:else|different|better)|another(?: one| shot)?", "别的|其他的?|另一个")
+THE_NEW_CLIP = _alone(
+    r"(?:the )?(?:new |generated )+(?:clip|video)|(?:this|that) clip", "(?:刚才?|新|生成|的|这个)+(?:片段|视频)"
+)
 JOINING = re.compile(r"(?:[\s,，]|\b(?:and|then|also|please|swap|replace|change|instead)\b|把|再|并且?|然后)+$", re.I)
 
 DURATION = _either(
-    rf"{_LEAD}(?<![.:])(?P<english>{_N}|an?(?= minute)|half a)[- ]?(?:(?<!\d0)s|(?<=\b[1-6]0)s|secs?|seconds?|(?P<minutes>min(?:ute)?s?))(?: long)?(?: of)?",
+    rf"{_LEAD}(?<![.:])(?<!the )(?P<english>{_N}|an?(?= minute)|half a)[- ]?(?:(?<!\d0)s|(?<=\b[1-6]0)s|secs?|seconds?|(?P<minutes>min(?:ute)?s?))(?: long)?(?: of)?",
     rf"{_CHINESE_LEAD}(?P<chinese>{_N}|半) ?(?:秒钟?|(?P<chinese_minutes>分钟))(?:左右)?的?",
 )
 WHOLE_SONG = _either(
@@ -152,7 +158,7 @@ ABOUT_THE_FILES = re.compile(
     r"(?:\b(?:here(?:['’]s| is| are)|this is|these are|i(?:['’]ve| have)? attached|use|using|take|with|from|out of|to|and"
     r"|on|in|of|for|over|set|cut|edit|add|try|also|plus)\s+)*"
     rf"(?:(?:\b(?:(?:the|my|our|this|these|a) )?{_MATERIAL}(?: (?:is|are))?(?: (?:in|at))?[:=\s]*)?{MARK}"
-    rf"|\b(?:my|our|this|these|those|that|the)(?: attached| new| other)? {_MATERIAL}\b(?! (?:of|from|about|with) [^{MARK}])"
+    rf"|\b(?:my|our|this|these|those|that|the)(?: attached| new| other)? {_MATERIAL}(?: and {_MATERIAL})?\b(?! (?:of|from|about|with) [^{MARK}])"
     r"|\b(?:these|this|them)(?=\W*$|[,:.]| (?:to|into|with)\b))"
     rf"(?: (?:as|for) (?:the )?{_MATERIAL})?(?: (?:attached|instead|too|as well))?(?: into\b)?"
     rf"|[请把用和与配上加换成]*(?:{_CHINESE_MATERIAL}?[是在用：:]*\s*{MARK}\s*(?:[里中]的)?(?:作?为?{_CHINESE_MATERIAL})?"
@@ -161,7 +167,7 @@ ABOUT_THE_FILES = re.compile(
 )
 EMPTY_WORDS = _alone(
     r"(?:(?:and|also|now|then|but|make|do|go|ahead|cut|edit|use|try|here|you|are|is|a|an|the|one|for|me|new|version"
-    r"|can|could|would|should|d|s|let|like|have|get|give|be|of|in|to|so|just|maybe|actually|bit|little|cuts|pace|whole|thing|all|same|again|format|size|length|nice|great|good|looks"
+    r"|add|put|into|back|duration|aspect|ratio|resolution|what|can|could|would|should|d|s|let|like|have|get|give|be|of|in|to|so|just|maybe|actually|bit|little|cuts|pace|whole|thing|all|same|again|format|size|length|nice|great|good|looks"
     rf"|instead|it|that|this|please|thanks|montage|with|want|i|together|them|{_MATERIAL})\b\W*)*",
     r"(?:[请帮我你它把用和再也剪辑做成出一个段支条下的吧能要想改点些]|可以|整体|稍微|不错|混剪|视频|然后|并且?|\W)*",
 )
@@ -170,3 +176,10 @@ ADDING_LEAD = re.compile(
     r"^\W*(?:(?:and|also|add|include|show|more|of|some)\b\s*|再?加[上入]?|多一?[点些]|更多|还要)+", re.I
 )
 INSTEAD = _either(r"instead|now|(?:make it|what|how) about", "改成|换成|改为")
+PREAMBLE = _either(
+    r"(?:(?:to|make|create|cut|me|an?) +){1,5}montage (?:of|about)|(?:to|on) the beat",
+    r"[做剪]成?一个 *(?:混剪|视频)|主题是",
+)
+NO_ORDER = _either(
+    r"storyboard|not (?:quite |really )?(?:right|good|it)|(?:like|hate) (?:it|this)(?=\W*$)", "分镜|不太?对|不满意"
+)
