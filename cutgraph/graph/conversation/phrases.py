@@ -8,8 +8,8 @@ PHRASES = {
         "我也可以生成新片段（视频模型会收费）：请说“生成一段……的视频”。",
     },
     "help_with_montage": {
-        "en": "You can say “swap shot 4 for a close-up”, “make it vertical”, “slower”, “20 seconds” or “undo”.",
-        "zh": "你可以说“把第4个镜头换成特写”“改成竖屏”“慢一点”“20秒”或“撤销”。",
+        "en": "You can say “swap shot 2 for a close-up”, “make it vertical”, “slower”, “20 seconds” or “undo”.",
+        "zh": "你可以说“把第2个镜头换成特写”“改成竖屏”“慢一点”“20秒”或“撤销”。",
     },
     "help_with_clip": {
         "en": "Changing a clip means paying for a new one: say “generate it again”, with what should differ. "
