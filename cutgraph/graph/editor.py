@@ -17,6 +17,7 @@ from cutgraph.agents.job import ChatModels, Job
 from cutgraph.graph.nodes import as_node
 from cutgraph.settings import Settings
 from cutgraph.timeline import SourceRange
+from cutgraph.tools.commit import LOCAL_EDITOR
 from cutgraph.tools.desk import DeskState, Filled, Json
 from cutgraph.tools.room import open_room
 
@@ -41,9 +42,9 @@ def build_editor(models: ChatModels) -> CompiledStateGraph[Any, Any, Any, Any]:
 def think(job: Job, state: EditorState) -> Json:
     """Choose the next tool calls, or stop."""
     turn = editor.think(job, state)
-    if not turn or _calls_tools(turn[-1]) or not state.get("ruled_out"):
+    if not (turn and state.get("ruled_out") and _is_running_out(turn[-1])):
         return {"scratch": turn}
-    # Slots are about to stay empty, and a caption's opinion is not worth a hole. Start over without it.
+    # A caption's opinion is not worth a hole, or a shot that is off the subject. Start over without it.
     job.ledger.record_fallback("dense_caption", "it ruled out footage that the montage could not do without")
     forbidden = [span for span in state["forbidden_time_ranges"] if span not in state["ruled_out"]]
     afresh: DeskState = {**state, "forbidden_time_ranges": forbidden, "scratch": [], "is_last_resort": True}
@@ -79,12 +80,15 @@ def dense_caption(job: Job, state: EditorState) -> EditorState:
     }
 
 
-def _calls_tools(message: AnyMessage) -> bool:
-    return isinstance(message, AIMessage) and bool(message.tool_calls)
+def _is_running_out(move: AnyMessage) -> bool:
+    """Whether the local policy has found too little on the subject."""
+    calls = move.tool_calls if isinstance(move, AIMessage) else []
+    return move.name == LOCAL_EDITOR and all(call["args"].get("anywhere") for call in calls)
 
 
 def _after_thinking(state: DeskState) -> str:
-    return "tools" if state.get("scratch") and _calls_tools(state["scratch"][-1]) else END
+    last = state["scratch"][-1] if state.get("scratch") else None
+    return "tools" if isinstance(last, AIMessage) and last.tool_calls else END
 
 
 def _after_tools(state: DeskState) -> Literal["dense_caption", "think"]:

@@ -38,6 +38,7 @@ def as_node(step: Step, models: ChatModels) -> Callable[..., Any]:
         # An editor's state has no phase of its own.
         with reporting((state.get("phase") or {"name": "assemble"})["name"], runtime.stream_writer):
             try:
+                job.folder.mkdir(parents=True, exist_ok=True)  # While it exists, the run can be resumed.
                 return step(job, state)
             except OSError as error:
                 raise CutgraphError(f"{error.filename or job.settings.home}: {error.strerror or error}.") from error

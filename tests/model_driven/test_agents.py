@@ -14,7 +14,7 @@ from cutgraph.settings import Settings
 from cutgraph.timeline import ShotPlan
 from tests.chat.scripted_server import Say, ScriptedServer, packaged_prompts
 from tests.model_driven import sensible_model as model
-from tests.model_driven.small_job import LINES, fallbacks, full_timeline
+from tests.model_driven.small_job import BEAT_S, LINES, fallbacks, full_timeline
 
 SEEING = {"shot_caption", "vlog_scene_caption", "dense_caption", "protagonist_detection", "aesthetic_analysis"}
 
@@ -137,8 +137,8 @@ def test_the_planning_agents_answers_become_the_plan(serve, edit, whole_run):
     plan = plan_of(edit(server, hook=True, protagonist="a big rabbit", duration=8, pace=None, until="plan"))
     usual = plan_of(whole_run[1])
     stretch = shown_to(server, "audio_segment_selection")[0].data["stretches"][1]
-    assert usual.song.start_s != pytest.approx(stretch["start"], abs=0.1) == plan.song.start_s
-    assert plan.theme == "Revenge" and len(plan.slots) > len(usual.slots)
+    assert usual.song.start_s != pytest.approx(stretch["start"], abs=BEAT_S) == plan.song.start_s
+    assert plan.theme == "Revenge" and plan.brief.pace == "frantic"
     passage = shown_to(server, "hook_dialogue_selection")[0].data["passages"][1]
     assert plan.subtitles[0].text == passage["text"] != usual.subtitles[0].text
     assert {slot.content for slot in plan.slots[1:]} == {"a butterfly"}
@@ -157,17 +157,20 @@ def test_the_editor_chooses_its_own_calls_and_its_own_footage(serve, edit, job):
     assert (first.source, first.chosen_by, first.reason) == (job["videos"][1], "model", "It reads at once.")
 
 
-def test_a_dense_caption_keeps_the_editor_off_the_end_of_a_window(serve, edit):
+def test_a_dense_caption_keeps_the_editor_off_part_of_a_window(serve, edit):
+    usual = full_timeline(edit(serve(), review=False)).clips[0]
+    spoilt = usual.span.model_copy(update={"source_end": usual.source_start + 0.3})
+
     def trims(call):
         reply = model.dense_caption(call)
         for window in reply["windows"]:
-            window["usable_from"] += 0.5
+            if window["usable_from"] < spoilt.source_end < window["usable_to"]:
+                window["usable_from"] = spoilt.source_end + 0.01
         return reply
 
-    def leads_s(server):
-        return [clip.source_start - clip.window[0] for clip in full_timeline(edit(server, review=False)).clips]
-
-    assert min(leads_s(serve())) < 0.45 <= min(leads_s(serve(dense_caption=trims)))
+    assert not any(
+        clip.overlaps(spoilt) for clip in full_timeline(edit(serve(dense_caption=trims), review=False)).clips
+    )
 
 
 @pytest.mark.parametrize("reviewer", model.FAILS_EVERY_REVIEW)

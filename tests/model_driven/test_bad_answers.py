@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from cutgraph.settings import Endpoint
 from tests.chat.scripted_server import Say, error
 from tests.model_driven import sensible_model as model
 from tests.model_driven.sensible_model import ANSWERS, COMMIT, OPEN, REVIEW, SEARCH
@@ -132,7 +133,7 @@ def test_the_local_policy_takes_over_from_an_editor_that_gets_nowhere(serve, edi
         lambda windows: [window | {"usable_to": 9999} for window in windows],
         lambda windows: [window | {"usable_to": window["usable_from"]} for window in windows],
         lambda windows: [
-            window | {"usable_to": window["usable_from"] + 0.3 * (window["usable_to"] - window["usable_from"])}
+            window | {"usable_to": window["usable_from"] + 0.26 * (window["usable_to"] - window["usable_from"])}
             for window in windows
         ],
     ],
@@ -140,7 +141,7 @@ def test_the_local_policy_takes_over_from_an_editor_that_gets_nowhere(serve, edi
 )
 def test_dense_captions_cannot_rule_out_the_montage(serve, edit, spoil):
     server = serve(dense_caption=lambda call: {"windows": spoil(model.dense_caption(call)["windows"])})
-    result = edit(server, review=False)
+    result = edit(None, video_vlm=Endpoint(**server.settings), review=False)
     full_timeline(result)
     assert "dense_caption" in fallbacks(result)
 

@@ -45,7 +45,7 @@ def test_the_built_in_checkers(features, share, aesthetic, source_s, failing):
 def test_a_registered_checker_can_abort_the_edit(edit, request):
     register_checker(never_the_first)
     request.addfinalizer(lambda: CHECKERS.pop("never_the_first"))
-    with pytest.raises(ReviewError, match="slot 0: .*the opening is dull"):
+    with pytest.raises(ReviewError, match=r"slot 0: .*the opening is dull"):
         edit(None, on_fail="abort")
 
 

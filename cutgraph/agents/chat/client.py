@@ -84,7 +84,10 @@ class Chat:
         json_schema = schema.model_json_schema()
         messages: list[AnyMessage] = [system_message(self._prompt(agent), json_schema), material_message(data, images)]
         request = Request(agent, messages, images=len(images), json_schema=json_schema)
-        return self._converse(self._connections[category], request, read, cache=cache)
+        reply = self._converse(self._connections[category], request, read, cache=cache)
+        if reply:
+            self.ledger.record_filled(agent, "model")
+        return reply
 
     def act(
         self, agent: str, data: dict[str, Any], history: list[AnyMessage], tools: "Sequence[BaseTool]"
@@ -96,7 +99,10 @@ class Chat:
 
         messages = [system_message(self._prompt(agent), None), material_message(data, ()), *history]
         request = Request(agent, messages, tools=[convert_to_openai_tool(tool) for tool in tools])
-        return self._converse(self._connections["reasoning"], request, lambda answer: read_turn(answer, len(history)))
+        turn = self._converse(self._connections["reasoning"], request, lambda answer: read_turn(answer, len(history)))
+        if turn and turn.tool_calls:
+            self.ledger.record_filled(agent, "model")
+        return turn
 
     def cache_key(self, agent: str, category: Category) -> str:
         """Changes when the model or the agent's prompt does."""
@@ -133,7 +139,6 @@ class Chat:
             return None
         if cached:
             answer.save(cached)
-        self.ledger.record_filled(request.agent, "model")
         return result
 
     def _answer(self, connection: Connection, request: Request) -> Answer:
