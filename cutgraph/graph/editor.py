@@ -47,7 +47,7 @@ def think(job: Job, state: EditorState) -> Json:
     # A caption's opinion is not worth a hole, or a shot that is off the subject. Start over without it.
     job.ledger.record_fallback("dense_caption", "it ruled out footage that the montage could not do without")
     forbidden = [span for span in state["forbidden_time_ranges"] if span not in state["ruled_out"]]
-    afresh: DeskState = {**state, "forbidden_time_ranges": forbidden, "scratch": [], "is_last_resort": True}
+    afresh: EditorState = {**state, "forbidden_time_ranges": forbidden, "scratch": [], "is_last_resort": True}
     return {
         "scratch": Overwrite(editor.think(job, afresh)),
         "forbidden_time_ranges": Overwrite(forbidden),

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import xxhash
 from filelock import FileLock, Timeout
@@ -85,7 +85,7 @@ def _drive(
         relay(new_event("phase.start", state.values["phase"]["name"], resumed=True))
     while True:
         for _, event in saved.stream(step, config, context=settings, stream_mode="custom", subgraphs=True):
-            relay(event)
+            relay(cast(Event, event))
         state = saved.get_state(config)
         if not state.interrupts:
             return {key: state.values.get(key) for key in Result.__annotations__}
