@@ -66,11 +66,12 @@ def _from_measures(room: CuttingRoom, number: int, clip: Clip) -> Aesthetics:
     # Black and white is a choice, so colour can only add.
     colour = np.interp(measure_picture(_middle_frame(room, clip)).colourfulness, [0.05, 0.5], [3, 5])
     off_centre = max(abs(window.eye_x[frames].mean() - 0.5), abs(window.eye_y[frames].mean() - 0.5))
-    composition = np.interp(off_centre, [0.2, 0.45], [4.5, 2])
+    appeal = np.mean([opened.tags[view].appeal for view in opened.nearest_view[frames]])
+    composition = (np.interp(off_centre, [0.2, 0.45], [4.5, 2]) + 1 + 4 * appeal) / 2
     focus = np.interp(window.sharpness[frames].mean(), [0.08, 0.45], [1, 5])
     camera = min(focus, np.interp(window.shake[frames].mean(), [0.2, 0.9], [5, 1]))
     marks = [round(float(mark), 1) for mark in (lighting, colour, composition, camera)]
-    overall = float(np.average(marks, weights=[3, 1, 1, 3]))
+    overall = float(np.average(marks, weights=[3, 1, 2, 3]))
     return Aesthetics(
         clip=number, lighting=marks[0], colour=marks[1], composition=marks[2], camera=marks[3], score=round(overall, 1)
     )

@@ -87,6 +87,7 @@ def _suitability(music: Music, brief: Brief, stretch: Stretch) -> float:
     phrase_edges_s = np.array([*music.phrase_starts_s, music.audible_s[1]])
     middle = next((part for part in music.sections if part.end_s > stretch.start_s + length_s / 2), music.sections[-1])
     has_drop = any(0.2 < (drop_s - stretch.start_s) / length_s < 0.7 for drop_s in music.drops_s)
+    longest_gap_s = np.diff([stretch.start_s, *music.beats_s[first:last], stretch.end_s]).max()
     rise = energy[len(energy) // 2 :].mean() - energy[: len(energy) // 2].mean()
     return float(
         1.0 * (np.abs(phrase_edges_s - stretch.end_s).min() < 0.05)
@@ -95,6 +96,7 @@ def _suitability(music: Music, brief: Brief, stretch: Stretch) -> float:
         + 0.35 * has_drop * (wanted > 0.4)
         + 0.5 * energy.std()
         + 0.3 * rise
+        - 0.5 * max(0, longest_gap_s - 2.5)
         + 0.05 * min(middle.repeats, 3)
         + 1.5 * (confidence.mean() + np.quantile(confidence, 0.1))
     )

@@ -39,7 +39,7 @@ def next_move(desk: Desk, history: list[AnyMessage]) -> AIMessage:
         return _call(history, "", SEARCH, **LADDER[rung][1], opened_only=searches.count(rung) >= OPENINGS_A_RUNG)
     if suggested := observation.get("suggested_sequence"):
         if unopened := [{"slot": pick["slot"], "shot": pick["shot"]} for pick in suggested if not pick["opened"]]:
-            return _call(history, f"Opening {len(unopened)} shots to see them frame by frame.", OPEN, ranges=unopened)
+            return _call(history, "Opening the suggested shots frame by frame.", OPEN, ranges=unopened)
         return _call(history, "This sequence scores best.", REVIEW, fills=_fills(suggested), **flaws)
     if passed := {verdict["slot"] for verdict in observation.get("verdicts", []) if verdict["ok"]}:
         return _call(history, "", COMMIT, fills=[f for f in last["args"]["fills"] if f["slot"] in passed], **flaws)

@@ -73,13 +73,14 @@ def lay_slots(
     varied_s[0] = wanted_s[0] * OPENING_HOLD
 
     cut_cost = np.where(in_bar == 1, 0, np.where(2 * (in_bar - 1) == music.beats_per_bar, 0.1, 0.3))
-    cut_cost += 1.5 * np.clip(0.5 - np.array(music.beat_confidence)[beat_rows], 0, None)
+    cut_cost += 1.5 * music.has_clear_beat * np.clip(0.5 - np.array(music.beat_confidence)[beat_rows], 0, None)
     cut_cost -= 0.3 * _near(edges + song.start_s, music.phrase_starts_s)
     cut_cost -= 3 * (is_drop | _near(edges, [section.start for section in song.sections]))
-    closing_s = min(longest_s, (end - start) / 3, max(2.0, shortest_s, float(wanted_s[-2:].mean()) * CLOSING_HOLD))
+    held_s = min(max(2.0, float(wanted_s[-2:].mean()) * CLOSING_HOLD), max(1.6, (end - start) / 5))
+    closing_s = min(longest_s, max(shortest_s, held_s))
     # A handful of long shots is not yet a montage, so a short one hurries.
-    fewest_slots = min(FEWEST_SLOTS, (end - start) / max(1.2 * shortest_s, 2.6 if pace == "slow" else 1.1))
-    for hurry in 0.85 ** np.arange(8):
+    fewest_slots = min(FEWEST_SLOTS, (end - start) / max(1.2 * shortest_s, 3.2 if pace == "slow" else 1.1))
+    for hurry in 0.92 ** np.arange(14):
         cuts = _cheapest_cuts(edges, np.minimum(varied_s, longest_s) * hurry, cut_cost, closing_s, longest_s)
         if len(cuts) - 1 >= int(fewest_slots):
             break

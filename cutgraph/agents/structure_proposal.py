@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 from cutgraph.agents.job import Job, require_known, think_aloud
 from cutgraph.brief import Brief, Clause, Pace, Protagonist
 from cutgraph.timeline import Scene
-from cutgraph.tools.candidates import ON_SUBJECT
 from cutgraph.tools.judge import Judge
 
 AGENT = "structure_proposal"
 MOST_SCENES = 15
 SCENES_SHOWN = 40
+GOOD_MATCH = 0.8  # Share of the best relevance that earns a scene a place in the story.
 
 
 class StoryScene(BaseModel):
@@ -33,9 +33,8 @@ def propose_structure(job: Job, judge: Judge, scenes: list[Scene]) -> tuple[Stru
     brief = judge.brief
     clauses = brief.clauses or [Clause(text="")]
     worth = {clause.text: _worth(judge, scenes, clause.text) for clause in clauses}
-    shown = [
-        scenes[row] for row in sorted(np.argsort(-np.max([*worth.values()], axis=0), kind="stable")[:SCENES_SHOWN])
-    ]
+    ranked = np.argsort(-np.max([*worth.values()], axis=0), kind="stable")
+    shown = [scenes[row] for row in sorted(ranked[:SCENES_SHOWN])]
 
     def check(reply: Structure) -> None:
         require_known("scene", [scene.scene for scene in reply.scenes], [scene.id for scene in shown])
@@ -80,12 +79,12 @@ def propose_structure(job: Job, judge: Judge, scenes: list[Scene]) -> tuple[Stru
 
 
 def _worth(judge: Judge, scenes: list[Scene], content: str) -> np.ndarray:
-    """For each scene, from its best shots and its importance. Zero where it has nothing on the subject."""
+    """For each scene, from its best shots and its importance. Below zero where nothing in it is a good match."""
     relevance = judge.of_all_shots(content)
     best = [np.sort(relevance[[shot.id for shot in judge.catalogue.shots_in(scene)]])[-2:] for scene in scenes]
-    floor = ON_SUBJECT * judge.best_relevance(content)
+    floor = GOOD_MATCH * judge.best_relevance(content)
     return np.array(
-        [(top.mean() + 0.06 * s.importance) * (top[-1] >= floor) for top, s in zip(best, scenes, strict=True)]
+        [top.mean() + 0.06 * s.importance - 2 * (top[-1] < floor) for top, s in zip(best, scenes, strict=True)]
     )
 
 
@@ -98,8 +97,8 @@ def _varied_best(judge: Judge, scenes: list[Scene], worth: np.ndarray, count: in
     looks /= np.linalg.norm(looks, axis=1, keepdims=True)
     sources = np.array([scene.source for scene in scenes])
     chosen = [int(worth.argmax())]
-    while len(chosen) < min(count, int(np.count_nonzero(worth))):
+    while len(chosen) < min(count, int((worth > 0).sum())):
         gain = worth - 0.8 * (looks @ looks[chosen].T).max(axis=1) - 0.1 * np.isin(sources, sources[chosen])
-        gain[worth == 0] = gain[chosen] = -np.inf
+        gain[worth <= 0] = gain[chosen] = -np.inf
         chosen.append(int(gain.argmax()))
     return sorted((scenes[row] for row in chosen), key=lambda scene: catalogue.moment(scene.source, scene.source_start))

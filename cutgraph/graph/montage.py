@@ -38,12 +38,13 @@ def build_graph(
     chat_models: ChatModels = {**dict.fromkeys(get_args(Category) if model else (), model), **(models or {})}  # type: ignore[dict-item]
     builder = StateGraph(State, Settings, input_schema=EditRequest, output_schema=Result)
 
-    def add(step: Step, *, after: str | tuple[str, ...] | None = None, to: tuple[str, ...] | None = None) -> None:
+    def add(step: Step, *, after: str | tuple[str, ...] = (), to: tuple[str, ...] | None = None) -> None:
         """`after` draws the edge into a node; `to` lists where it may send the run by a Command."""
         name = getattr(step, "func", step).__name__
         builder.add_node(name, as_node(step, chat_models), input_schema=State, destinations=to)
-        if after:
-            builder.add_edge(after if isinstance(after, str) else list(after), name)
+        # Branches that join are one step long, so plain edges do; a barrier would hide interrupts on the server.
+        for source in [after] if isinstance(after, str) else after:
+            builder.add_edge(source, name)
 
     builder.add_node(
         "prepare", partial(prepare, models=chat_models), input_schema=EditRequest, destinations=get_args(Beginning)

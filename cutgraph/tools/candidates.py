@@ -6,7 +6,7 @@ from cutgraph.timeline import Clip, RunnerUp, Slot
 from cutgraph.tools.options import Option, guesses
 from cutgraph.tools.room import CuttingRoom
 
-ON_SUBJECT = 0.55  # Share of the footage's best relevance that still counts as what was asked for.
+ON_SUBJECT = 0.6  # Share of the footage's best relevance that still counts as what was asked for.
 RUNNERS_UP = 6
 
 

@@ -11,7 +11,7 @@ SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look
 INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
 SAME_SET_UP = 22.0  # Under this, the camera stood in the same place.
 SAME_MOMENT_S = 5.0
-JUMP_CUT_COST = 0.45
+JUMP_CUT_COST = 0.6
 
 
 class Lineup:
@@ -53,7 +53,11 @@ class Lineup:
 
     def jump_cuts(self, after: "Lineup") -> np.ndarray:
         """True where the cut would barely change the picture."""
-        same_view = (self.take[:, None] == after.take) & (self.vectors @ after.vectors.T > 0.9)
+        cosine, is_near = (
+            self.vectors @ after.vectors.T,
+            np.abs(self.end_s[:, None] - after.start_s) < 3 * SAME_MOMENT_S,
+        )
+        same_view = (self.take[:, None] == after.take) & (cosine > np.where(is_near, 0.8, 0.9))
         return same_view | (self._pixel_difference(after) < INVISIBLE_CUT)
 
     def cut_cost(self, after: "Lineup") -> np.ndarray:

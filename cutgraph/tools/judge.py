@@ -16,7 +16,7 @@ from cutgraph.perception.tags import Tags
 from cutgraph.retrieval.shot_catalogue import Catalogue
 from cutgraph.timeline import Note
 
-COSINE_SPAN = 0.08  # This far below the footage's best match, a picture no longer shows the same thing.
+COSINE_SPAN = 0.065  # This far below the footage's best match, a picture no longer shows the same thing.
 PRESENT = 0.5
 EXCLUDED = 0.35  # Lower than PRESENT: showing what was ruled out is worse than losing a good shot.
 GRAPHIC = 0.5

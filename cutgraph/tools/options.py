@@ -14,7 +14,7 @@ from cutgraph.timeline import Clip, Crop, Slot, SourceRange
 from cutgraph.tools.room import CuttingRoom, Opened
 
 WEIGHTS = {
-    "relevance": 1.0,
+    "relevance": 1.3,
     "quality": 0.35,
     "motion_fit": 0.4,
     "protagonist": 0.3,

@@ -42,7 +42,8 @@ def best_sequence(
             gains[here.start_s < reached_s[:, None]] = -np.inf
 
         # The extra column leaves the slot unfilled.
-        scores = totals[:, None] + np.column_stack([gains, np.full(len(totals), -UNFILLED_COST)])
+        length_s = choices[0].slot.length_s if choices else 0
+        scores = totals[:, None] + np.column_stack([gains, np.full(len(totals), -UNFILLED_COST * (1 + length_s))])
         kept = np.argsort(-scores, axis=None, kind="stable")[: min(BEAM_WIDTH, int(np.isfinite(scores).sum()))]
         beams, picks = np.unravel_index(kept, scores.shape)
         totals, paths = scores[beams, picks], np.column_stack([paths[beams], picks])

@@ -29,6 +29,10 @@ def butterflies(bunny):
     return graph.invoke(bunny | {"instruction": "butterflies and flowers"})
 
 
+def has_butterflies_or_flowers(time_s):
+    return any(first_s < time_s < last_s for first_s, last_s in [(14, 24), (64, 146), (186, 216), (475, 486)])
+
+
 def starts(result):
     return [clip["source_start"] for clip in result["clips"]]
 
@@ -49,8 +53,8 @@ def test_it_follows_the_protagonist_and_shows_no_credits(revenge):
 
 
 def test_another_instruction_gives_another_montage(revenge, butterflies):
-    assert mean(start_s < 225 for start_s in starts(butterflies)) >= 0.8  # The butterflies are all in the first act.
-    assert mean(start_s > 225 for start_s in starts(revenge)) >= 0.3
+    assert mean(map(has_butterflies_or_flowers, starts(butterflies))) >= 0.9
+    assert mean(map(has_butterflies_or_flowers, starts(revenge))) <= 0.6
 
 
 def test_a_seed_gives_its_own_take_every_time(bunny, butterflies):
@@ -65,7 +69,7 @@ def test_clauses_play_in_the_order_asked(bunny, instruction):
     contents = [slot.content for slot in edit.slots]
     assert contents == sorted(contents, key=[first, last].index)
     assert set(contents) == {first, last}
-    assert edit.clips[-1].source_start < 225
+    assert has_butterflies_or_flowers(edit.clips[-1].source_start)
 
 
 def test_chronological_order(bunny):
@@ -109,7 +113,7 @@ def test_the_protagonist_can_be_a_photo(bunny, tmp_path):
 
 def test_replacing_a_shot_with_a_description(revenge):
     result = revise(revenge["edit_id"], replace=[{"shot": 12, "description": "a butterfly"}], until="review")
-    assert result["clips"][11]["source_start"] < 225
+    assert has_butterflies_or_flowers(result["clips"][11]["source_start"])
     assert ranges(result)[:11] + ranges(result)[12:] == ranges(revenge)[:11] + ranges(revenge)[12:]
 
 

@@ -28,6 +28,7 @@ def music_on(beats_s, energy, drops_s=()):
         beats_s=beats_s,
         beat_in_bar=[n % 4 + 1 for n in range(count)],
         beats_per_bar=4,
+        has_clear_beat=True,
         beat_energy=np.broadcast_to(energy, count).tolist(),
         beat_confidence=[1.0] * count,
         phrase_starts_s=beats_s[::16],
