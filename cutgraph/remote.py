@@ -16,6 +16,8 @@ from cutgraph.errors import ModelError
 
 Result = TypeVar("Result")
 
+OPENAI_URL = "https://api.openai.com/v1"
+"""Where a model that is named without an address is looked for."""
 SHORTEST_KEY = 6
 """Anything shorter is a placeholder such as "none", and blanking it would damage ordinary words."""
 MAX_QUOTED_CHARACTERS = 300

@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
+from pathlib import Path
 from typing import Any, TypeVar
 
 from cutgraph.errors import StoppedError
+
+LOCK_POLL_S = 0.1
 
 Result = TypeVar("Result")
 
@@ -39,6 +42,22 @@ def pause(seconds: float) -> None:
     """Sleep, but wake and raise as soon as the run is stopped."""
     (_watched.get() or StopToken()).wait(seconds)
     raise_if_stopped()
+
+
+@contextmanager
+def holding(lock_file: Path) -> Iterator[None]:
+    """Take turns with other threads and processes. The system frees the lock of one that is killed."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file)
+    while not lock.is_locked:
+        raise_if_stopped()
+        with suppress(Timeout):
+            lock.acquire(timeout=LOCK_POLL_S)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class WorkerPool(ThreadPoolExecutor):

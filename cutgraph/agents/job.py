@@ -17,8 +17,8 @@ from cutgraph.events import emit
 from cutgraph.perception.music.analysis import Music
 from cutgraph.request import EditRequest
 from cutgraph.retrieval.assets import Asset, SourceFile, load_asset
+from cutgraph.retrieval.catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.footage import open_footage
-from cutgraph.retrieval.shot_catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.sound import load_music
 from cutgraph.retrieval.store import Store
 from cutgraph.settings import Category, Settings

@@ -15,6 +15,7 @@ from cutgraph.perception.subject import locate
 from cutgraph.timeline import Box, Clip
 from cutgraph.tools.judge import PRESENT
 from cutgraph.tools.room import CuttingRoom, Opened
+from cutgraph.tools.tracking import needs_subject
 
 AGENT = "protagonist_detection"
 FRAMES_A_SHEET = 24
@@ -34,9 +35,9 @@ class Detections(BaseModel):
 
 @dataclass(frozen=True)
 class Sample:
-    """One viewed still, and the seconds of a slot that it stands for."""
+    """One viewed still, and the seconds of a clip that it stands for."""
 
-    slot: int
+    clip: Clip
     opened: Opened
     view: int
     weight_s: float
@@ -64,14 +65,17 @@ def protagonist_shares(job: Job, room: CuttingRoom, clips: Sequence[Clip]) -> di
         )
         return reply.frames if reply else []
 
-    wanted = [n for n, sample in enumerate(samples) if room.plan.slots[sample.slot].features_protagonist]
+    wanted = [n for n, sample in enumerate(samples) if room.plan.slots[sample.clip.slot].features_protagonist]
     if not (wanted and job.chat.serves("vision")):
         job.worked_locally(AGENT)
         wanted = []
     written = {found.frame: found for found in in_batches(job, wanted, FRAMES_A_SHEET, ask)}
     detections = [written.get(n) or _from_patches(room, n, sample) for n, sample in enumerate(samples)]
     seen = np.array([found.detected for found in detections])
-    slots, weights_s = np.array([sample.slot for sample in samples]), np.array([sample.weight_s for sample in samples])
+    slots, weights_s = (
+        np.array([sample.clip.slot for sample in samples]),
+        np.array([sample.weight_s for sample in samples]),
+    )
     return {int(slot): float(np.average(seen[slots == slot], weights=weights_s[slots == slot])) for slot in set(slots)}
 
 
@@ -80,16 +84,16 @@ def _samples(room: CuttingRoom, clip: Clip) -> list[Sample]:
     views, frames = np.unique(
         opened.nearest_view[opened.frames_in(clip.source_start, clip.source_end)], return_counts=True
     )
-    return [
-        Sample(clip.slot, opened, int(v), clip.length_s * n / frames.sum()) for v, n in zip(views, frames, strict=True)
-    ]
+    return [Sample(clip, opened, int(v), clip.length_s * n / frames.sum()) for v, n in zip(views, frames, strict=True)]
 
 
 def _from_patches(room: CuttingRoom, number: int, sample: Sample) -> Detection:
     chance = float(sample.opened.protagonist[sample.view])
     if chance < PRESENT:
         return Detection(frame=number, detected=False, box=None, view="none", confidence=1 - chance)
-    view = room.view(sample.opened.file, sample.opened.viewed[sample.view])
-    box = locate(view, room.judge.protagonist_query, room.catalogue.model)
-    is_small = box is None or box.size[0] * box.size[1] < 0.02
+    box = None
+    if needs_subject(room, sample.clip):  # A box takes a second, slower embedding, which the crop then shares.
+        view = room.view(sample.opened.file, sample.opened.viewed[sample.view])
+        box = locate(view, room.judge.protagonist_query, room.catalogue.model)
+    is_small = box is not None and box.size[0] * box.size[1] < 0.02
     return Detection(frame=number, detected=True, box=box, view="distant" if is_small else "clear", confidence=chance)

@@ -10,8 +10,8 @@ from cutgraph.agents.job import Job, require_known
 from cutgraph.agents.scenes import Scenes, commonest, group_shots, scene_of
 from cutgraph.agents.sheets import in_batches
 from cutgraph.agents.shot_caption import VideoCaptions
+from cutgraph.retrieval.catalogue import Catalogue
 from cutgraph.retrieval.footage import Shot
-from cutgraph.retrieval.shot_catalogue import Catalogue
 
 AGENT = "scene_caption"
 SCENES_A_CALL = 32

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from cutgraph.documents import Document
+from cutgraph.retrieval.catalogue import Catalogue
 from cutgraph.retrieval.footage import Shot
-from cutgraph.retrieval.shot_catalogue import Catalogue
 from cutgraph.timeline import Note, Scene
 
 SAME_SCENE_COSINE = 0.8

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from cutgraph.agents.job import Job, require_known
 from cutgraph.agents.sheets import in_batches, sheet
 from cutgraph.documents import Document
-from cutgraph.retrieval.shot_catalogue import Catalogue, range_of
+from cutgraph.retrieval.catalogue import Catalogue, range_of
 from cutgraph.timeline import SourceRange
 
 AGENT = "shot_caption"

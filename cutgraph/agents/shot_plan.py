@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from cutgraph.agents.job import Job, require_known, think_aloud
 from cutgraph.agents.structure_proposal import StoryScene, Structure
-from cutgraph.retrieval.shot_catalogue import range_of
+from cutgraph.retrieval.catalogue import range_of
 from cutgraph.timeline import ShotPlan, Slot
 from cutgraph.tools.candidates import ON_SUBJECT, candidates, on_subject
 from cutgraph.tools.options import Option

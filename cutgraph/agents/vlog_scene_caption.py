@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from cutgraph.agents.job import Job, require_known
 from cutgraph.agents.scenes import Scenes, commonest, group_shots, scene_of
 from cutgraph.agents.sheets import in_batches, sheet
+from cutgraph.retrieval.catalogue import Catalogue, range_of
 from cutgraph.retrieval.footage import Shot
-from cutgraph.retrieval.shot_catalogue import Catalogue, range_of
 from cutgraph.timeline import Note
 
 AGENT = "vlog_scene_caption"

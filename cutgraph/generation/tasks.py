@@ -1,13 +1,11 @@
 """The record of each paid task, written before and after every step so that a restart loses nothing."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
 from pydantic import Field
 
 from cutgraph import stop
@@ -15,7 +13,6 @@ from cutgraph.documents import Document
 from cutgraph.errors import InputError
 
 LINK_LIFETIME = timedelta(hours=24)
-LOCK_POLL_S = 0.1
 CLIP_ID = re.compile(r"[A-Za-z0-9_-]{1,80}")
 
 
@@ -83,19 +80,10 @@ class TaskFolder:
     def forget(self, task: Task) -> None:
         self._path(task.id, "task.json").unlink(missing_ok=True)
 
-    @contextmanager
-    def working_on(self, name: str) -> Iterator[None]:
+    def working_on(self, name: str) -> AbstractContextManager[None]:
         """Let one thread or process at a time through for each name."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._path(name, "lock"))
-        while not lock.is_locked:
-            stop.raise_if_stopped()
-            with suppress(Timeout):
-                lock.acquire(timeout=LOCK_POLL_S)
-        try:
-            yield
-        finally:
-            lock.release()
+        return stop.holding(self._path(name, "lock"))
 
     def _path(self, clip_id: str, ending: str) -> Path:
         if not CLIP_ID.fullmatch(clip_id):

@@ -13,7 +13,7 @@ from cutgraph.errors import InputError
 from cutgraph.events import progress_between
 from cutgraph.graph.nodes import enter
 from cutgraph.graph.state import State
-from cutgraph.outputs import check_montage_output
+from cutgraph.paths import check_montage_output
 from cutgraph.render.montage import render_montage
 from cutgraph.retrieval.edits import edit_path, load_edit, relocated
 from cutgraph.stop import WorkerPool

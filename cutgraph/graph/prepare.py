@@ -15,7 +15,7 @@ from cutgraph.generation.endpoints import resolve_endpoint
 from cutgraph.graph.nodes import enter, ticket_of
 from cutgraph.media.probe import probe
 from cutgraph.media.subtitles import read_subtitles
-from cutgraph.outputs import check_montage_output
+from cutgraph.paths import check_montage_output, local_path
 from cutgraph.perception.music.beat_files import read_beats
 from cutgraph.request import EditRequest
 from cutgraph.retrieval.assets import Asset, load_asset, register_asset, source_file
@@ -75,14 +75,9 @@ def _clean_slate(request: EditRequest) -> dict[str, Any]:
 
 
 def _with_absolute_paths(request: EditRequest) -> EditRequest:
-    def absolute(path: str) -> str:
-        if "://" in path:
-            raise InputError(f"{path}: inputs and outputs are local files, not addresses.")
-        return str(Path(path).expanduser().absolute())
-
     fields = [*PATH_FIELDS, *(["protagonist"] if names_a_photo(request.protagonist or "") else [])]
-    paths = {field: absolute(getattr(request, field)) for field in fields if getattr(request, field)}
-    return request.model_copy(update={**paths, "videos": [absolute(video) for video in request.videos]})
+    paths = {field: str(local_path(getattr(request, field))) for field in fields if getattr(request, field)}
+    return request.model_copy(update={**paths, "videos": [str(local_path(video)) for video in request.videos]})
 
 
 def _check_side_files(request: EditRequest) -> None:

@@ -13,7 +13,7 @@ from cutgraph.beat_grid import conform_clips, conform_plan, one_slot_each
 from cutgraph.errors import InputError
 from cutgraph.graph.nodes import enter, ticket_of
 from cutgraph.graph.state import State
-from cutgraph.outputs import check_montage_output
+from cutgraph.paths import check_montage_output
 from cutgraph.request import Pin
 from cutgraph.retrieval.assets import load_asset, register_asset, source_file
 from cutgraph.retrieval.edits import edit_path, is_edit_id, load_edit, plan_path, relocated, source_named

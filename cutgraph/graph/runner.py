@@ -1,6 +1,7 @@
 """The one way that interfaces run the graph: from any phase, with events, a stop token, questions and resuming."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -17,6 +18,8 @@ from cutgraph.errors import CutgraphError, InputError, ReviewError
 from cutgraph.events import Event, EventSink, Phase, new_event
 from cutgraph.graph.montage import MontageGraph, graph
 from cutgraph.graph.state import Result
+from cutgraph.media.discover import find_footage
+from cutgraph.paths import local_path
 from cutgraph.request import Ban, EditRequest, Pin, Replace
 from cutgraph.retrieval.store import Store
 from cutgraph.settings import Settings
@@ -43,7 +46,6 @@ def run(
         if ask_user is None and (request.approve_plan or request.on_fail == "ask-user"):
             raise InputError("Plan approval and ask-user reviews need someone to ask.")
         with watching(stop or StopToken()), _checkpoints(request, settings) as saver:
-            # A fresh config, so that a graph from which this is called lends it nothing.
             config: RunnableConfig = {
                 "configurable": {"thread_id": "run"},
                 "max_concurrency": settings.concurrency if parallel else 1,
@@ -120,9 +122,9 @@ def _checkpoints(request: EditRequest, settings: Settings) -> Iterator[SqliteSav
 def _fingerprint(request: EditRequest, settings: Settings) -> str:
     """Changes with the request, the models, and the state of any file that the request names."""
     named = [request.audio, request.beats, request.subtitles, request.ending, request.from_plan, request.from_edit]
-    paths = [Path(name).expanduser() for name in [*request.videos, *filter(None, named)]]
-    files = [file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
-    states = [(str(file.absolute()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    footage = find_footage([Path(video) for video in request.videos]).files if request.videos else []
+    files = [*(path for path, _ in footage), *(local_path(name) for name in filter(None, named))]
+    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files if os.access(file, os.R_OK)]
     models = settings.model_dump(
         mode="json", include={"model", "base_url", "text_only", "reasoning", "vision", "video_vlm"}
     )

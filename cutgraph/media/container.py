@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Discard, Disposition, Stream
 
 from cutgraph.errors import InputError
+from cutgraph.paths import local_path
 from cutgraph.stop import raise_if_stopped
 
 # Only formats that hold their own media. Playlists, concat scripts and image patterns would open other files.
@@ -18,7 +19,6 @@ SELF_CONTAINED_FORMATS = (
     "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,dv,gif,ivf,nut,rm,wtv,yuv4mpegpipe,"
     "mp3,aac,ac3,eac3,dts,flac,ogg,wav,w64,aiff,caf,au,amr,ape,wv,tta"
 )
-_URL = re.compile(r"[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
 _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|<MPD|\[playlist\]")
 _PHOTO_SIGNATURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftyp(hei[cxms]|mif1|avif)", re.DOTALL
@@ -28,12 +28,10 @@ _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposi
 
 def local_file(path: Path) -> Path:
     """The absolute path of a regular file that has something in it."""
+    file = local_path(path)
     try:
-        file = path.expanduser().absolute()
         status = file.stat()
-    except (OSError, ValueError, RuntimeError) as error:
-        if _URL.match(path.as_posix()):
-            raise InputError(f"{path}: a URL; only local files are read, so download it first.") from error
+    except (OSError, ValueError) as error:
         missing = isinstance(error, FileNotFoundError)
         raise InputError(f"{path}: {'no such file' if missing else getattr(error, 'strerror', error)}.") from error
     if not stat.S_ISREG(status.st_mode):

@@ -10,6 +10,7 @@ from cutgraph.errors import InputError
 from cutgraph.media.container import local_file
 from cutgraph.media.limits import MAX_FILES, MAX_FOLDER_ENTRIES
 from cutgraph.media.probe import MediaInfo, probe
+from cutgraph.paths import local_path
 from cutgraph.settings import usable_cores
 from cutgraph.stop import WorkerPool, raise_if_stopped
 
@@ -32,7 +33,7 @@ def find_footage(paths: list[Path]) -> Found:
     """Every video and photo, as absolute paths. A broken file is a warning in a folder and an error by name."""
     is_named: dict[Path, bool] = {}
     for path in map(Path, paths):
-        folder = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111  (Path.expanduser raises on "~name")
+        folder = local_path(path)
         if os.path.isdir(folder):  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
             is_named |= {file: is_named.get(file, False) for file in _candidates(folder)}
         else:

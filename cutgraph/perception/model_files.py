@@ -2,18 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-import filelock
 import platformdirs
 
 from cutgraph.errors import ModelError, StoppedError
 from cutgraph.remote import stoppable
-from cutgraph.stop import raise_if_stopped
-
-_LOCK_POLL_S = 0.2
+from cutgraph.stop import holding
 
 
 def model_folder(name: str, patterns: Sequence[str], models_dir: Path | None) -> Path:
@@ -64,7 +61,7 @@ def compiled_folder(key: str, build: Callable[[Path], object]) -> Path:
 
 def _build_once(folder: Path, build: Callable[[Path], object]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with _holding(filelock.FileLock(folder.with_name(f".{folder.name}.lock"))):
+    with holding(folder.with_name(f".{folder.name}.lock")):
         if not folder.is_dir():
             scratch = folder.with_name(f".{folder.name}.partial")
             shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
@@ -75,18 +72,6 @@ def _build_once(folder: Path, build: Callable[[Path], object]) -> None:
                 scratch.rename(folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-
-
-@contextmanager
-def _holding(lock: filelock.BaseFileLock) -> Iterator[None]:
-    while not lock.is_locked:
-        raise_if_stopped()
-        with suppress(filelock.Timeout):
-            lock.acquire(timeout=_LOCK_POLL_S)
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _flush(folder: Path) -> None:

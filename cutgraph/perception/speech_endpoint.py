@@ -14,11 +14,10 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from cutgraph.errors import ModelError
 from cutgraph.perception.speech_sentences import HeardWord
 from cutgraph.perception.speech_voice import MARGIN_S, RATE_HZ, Block
-from cutgraph.remote import checked_address, header_key, quoted, stoppable
+from cutgraph.remote import OPENAI_URL, checked_address, header_key, quoted, stoppable
 from cutgraph.settings import Endpoint
 from cutgraph.stop import pause
 
-_OPENAI_ADDRESS = "https://api.openai.com/v1"
 _WAITS_BEFORE_TRIES_S = (0, 0.5, 2)
 _WORD = re.compile(r"\s*(?:[぀-鿿][^\w\s]*|[^\s぀-鿿]+)")
 
@@ -42,7 +41,7 @@ class _TimesRefusedError(ModelError):
 class Transcriber:
     def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
         self._model = endpoint.model or ""
-        self._address = checked_address(endpoint.base_url or _OPENAI_ADDRESS)
+        self._address = checked_address(endpoint.base_url or OPENAI_URL)
         self._key = header_key(endpoint.api_key)
         self._timeout_s = timeout_s
         self._gives_times = True

@@ -11,7 +11,8 @@ from cutgraph.documents import Document
 from cutgraph.errors import InputError
 from cutgraph.media.discover import find_footage
 from cutgraph.media.probe import MediaInfo, probe
-from cutgraph.retrieval.catalogue import ASSET_RECORD, full_asset_hash
+from cutgraph.paths import local_path
+from cutgraph.retrieval.inventory import ASSET_RECORD, full_asset_hash
 from cutgraph.retrieval.store import Store
 from cutgraph.stop import WorkerPool
 
@@ -33,7 +34,7 @@ class Asset(Document):
 
 
 def source_file(store: Store, path: Path) -> SourceFile:
-    path = path.expanduser().absolute()
+    path = local_path(path)
     return _hashed(store, path, probe(path))
 
 

@@ -1,121 +1,69 @@
-"""Listing and clearing what the store holds. It imports nothing slow, so `cutgraph assets` answers at once."""
+"""An asset's shots with their zero-shot tags, and ways to find a shot by file and time."""
 
-import json
-import re
-import shutil
-import time
-from collections.abc import Iterator
-from contextlib import suppress
+from bisect import bisect_right
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from cutgraph.errors import InputError
-from cutgraph.retrieval.store import LAST_USED, Store
+import numpy as np
 
-ASSET_RECORD = "asset.json"
-
-
-def full_asset_hash(store: Store, hash_or_prefix: str) -> str:
-    """The hash of the one asset that starts this way."""
-    prefix = hash_or_prefix.strip().lower()
-    records = store.assets_dir.glob(f"{prefix}*/{ASSET_RECORD}") if re.fullmatch(r"[0-9a-f]{1,64}", prefix) else []
-    matches = sorted(record.parent.name for record in records)
-    if not matches:
-        raise InputError(f"No asset {hash_or_prefix[:80]!r} in {store.home}; `cutgraph assets list` shows them.")
-    if len(matches) > 1:
-        raise InputError(f"{prefix!r} starts more than one asset hash: {', '.join(matches[:5])}.")
-    return matches[0]
+from cutgraph.perception.image_text import image_text_model
+from cutgraph.perception.tags import Tagger
+from cutgraph.retrieval.assets import SourceFile
+from cutgraph.retrieval.footage import Footage, Shot
+from cutgraph.timeline import SourceRange
 
 
-def list_assets(store: Store) -> list[dict[str, Any]]:
-    """Newest first. `video` is the first file and `videos` all of them; `sizeMB` is the size of the analysis."""
-    listed = []
-    for marker in store.assets_dir.glob(f"*/{LAST_USED}"):
-        with suppress(OSError, ValueError, LookupError):  # another process may be writing or removing it
-            listed.append(_summary(store, marker.parent))
-    return sorted(listed, key=lambda asset: (asset["createdAt"], asset["hash"]), reverse=True)
+def range_of(shot: Shot) -> SourceRange:
+    return SourceRange(source=shot.file.path, source_start=shot.start_s, source_end=shot.end_s)
 
 
-def _summary(store: Store, folder: Path) -> dict[str, Any]:
-    record = json.loads((folder / ASSET_RECORD).read_bytes())
-    videos, song = record["videos"], record["song"]
-    analysed = {store.files_dir / file["hash"] for file in (*videos, song) if file}
-    return {
-        "hash": record["hash"],
-        "video": videos[0]["path"],
-        "videos": [video["path"] for video in videos],
-        "audio": song and song["path"],
-        "createdAt": record["created_at"],
-        "sizeMB": _megabytes(sum(map(_size_bytes, {folder, *analysed}))),
-    }
+class Catalogue:
+    def __init__(self, footage: Footage, models_dir: Path | None) -> None:
+        self.footage = footage
+        self.shots = footage.shots
+        self.vectors = footage.vectors
+        self.model = image_text_model(models_dir)
+        self.tagger = Tagger(self.model)
+        self.tags = self.tagger.tag(self.vectors)
+        self.files: dict[str, SourceFile] = {shot.file.path: shot.file for shot in self.shots}
+        self.shots_of: dict[str, list[Shot]] = {path: [] for path in self.files}
+        self.take_spans: dict[int, tuple[float, float]] = {}
+        for shot in self.shots:
+            self.shots_of[shot.file.path].append(shot)
+            self.take_spans[shot.take] = (self.take_spans.get(shot.take, (shot.start_s,))[0], shot.end_s)
+        self._file_starts_s = self._lay_files_in_recording_order()
+
+    def shot_at(self, source: str, time_s: float) -> Shot:
+        shots = self.shots_of[source]
+        return shots[max(0, bisect_right(shots, time_s, key=lambda shot: shot.start_s) - 1)]
+
+    def shots_in(self, span: SourceRange) -> list[Shot]:
+        """The shots that share more than an instant with the range."""
+        if span.source not in self.files:
+            return []
+        inset_s = min(0.01, span.source_length_s / 2)
+        first, last = (self.shot_at(span.source, s) for s in (span.source_start + inset_s, span.source_end - inset_s))
+        return self.shots[first.id : last.id + 1]
+
+    def moment(self, source: str, time_s: float) -> float:
+        """Seconds into the footage, if all its files were played in the order in which they were recorded."""
+        return self._file_starts_s[source] + time_s
+
+    def framing(self, shot_id: int) -> str:
+        size = self.tags[shot_id].shot_size
+        return "wide shot" if size < 0.38 else "close-up" if size > 0.62 else "medium shot"
+
+    def caption(self, shot_id: int) -> str:
+        tags = self.tags[shot_id]
+        return f"{self.framing(shot_id)}: {', '.join([*tags.entities[:2], tags.place])}"
+
+    def _lay_files_in_recording_order(self) -> dict[str, float]:
+        """Files that carry no time keep the order they were given in, after those that do."""
+        ordered = sorted(self.files.values(), key=lambda file: (not file.info.recorded_at, file.info.recorded_at or ""))
+        starts_s = np.cumsum([0, *(self.shots_of[file.path][-1].end_s for file in ordered)])
+        return {file.path: float(start_s) for file, start_s in zip(ordered, starts_s, strict=False)}
 
 
-def remove_asset(store: Store, asset_hash: str) -> None:
-    """Forget an asset, and the analysis of those of its files that no other asset has."""
-    folder = store.assets_dir / full_asset_hash(store, asset_hash)
-    own_files = _file_hashes(folder / ASSET_RECORD)
-    _delete(folder)
-    for marker in store.assets_dir.glob(f"*/{LAST_USED}"):
-        own_files -= _file_hashes(marker.with_name(ASSET_RECORD))
-    for analysis in store.files_dir.iterdir():
-        if analysis.name in own_files:
-            _delete(analysis)
-
-
-def _file_hashes(record_path: Path) -> set[str]:
-    with suppress(OSError, ValueError, LookupError):
-        record = json.loads(record_path.read_bytes())
-        return {file["hash"] for file in (*record["videos"], record["song"]) if file}
-    return set()
-
-
-def prune(store: Store, older_than_s: float) -> dict[str, Any]:
-    """Delete cached work that has not been used for this long, and say how much went.
-
-    A pruned asset leaves the list but keeps its small record of paths, so that its edits can still be revised.
-    """
-    cutoff = time.time() - older_than_s
-    assets = [folder for folder in _unused_since(store.assets_dir, cutoff) if (folder / LAST_USED).exists()]
-    files = list(_unused_since(store.files_dir, cutoff))
-    pieces = list(_unused_since(store.pieces_dir, cutoff))
-    doomed = [entry for folder in assets for entry in folder.iterdir() if entry.name != ASSET_RECORD]
-    doomed += [*files, *pieces, *_unused_since(store.answers_dir, cutoff), *_unused_since(store.runs_dir, cutoff)]
-    freed_bytes = sum(map(_size_bytes, doomed))
-    for entry in doomed:
-        _delete(entry)
-    return {
-        "assets": sorted(folder.name for folder in assets),
-        "files": len(files),
-        "pieces": len(pieces),
-        "freedMB": _megabytes(freed_bytes),
-    }
-
-
-def _unused_since(folder: Path, cutoff: float) -> Iterator[Path]:
-    for entry in folder.iterdir():
-        marker = entry / LAST_USED
-        with suppress(FileNotFoundError):
-            if (marker if marker.exists() else entry).lstat().st_mtime <= cutoff:
-                yield entry
-
-
-def _size_bytes(entry: Path) -> int:
-    with suppress(FileNotFoundError):
-        return sum(map(_size_bytes, entry.iterdir())) if _is_real_folder(entry) else entry.lstat().st_size
-    return 0
-
-
-def _delete(entry: Path) -> None:
-    with suppress(FileNotFoundError):
-        if _is_real_folder(entry):
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
-
-
-def _is_real_folder(entry: Path) -> bool:
-    return entry.is_dir() and not entry.is_symlink()
-
-
-def _megabytes(size_bytes: int) -> float:
-    return round(size_bytes / 1e6, 2)
+@lru_cache(maxsize=4)
+def catalogue_of(footage: Footage, models_dir: Path | None) -> Catalogue:
+    return Catalogue(footage, models_dir)

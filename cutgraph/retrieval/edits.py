@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cutgraph.errors import InputError
+from cutgraph.paths import local_path
 from cutgraph.retrieval.store import Store
 from cutgraph.timeline import Edit, ShotPlan
 
@@ -26,7 +27,7 @@ def is_edit_id(store: Store, text: str) -> bool:
 def load_edit(store: Store, id_or_path: str | Path) -> Edit:
     if is_edit_id(store, str(id_or_path)):
         return Edit.load(edit_path(store, str(id_or_path)))
-    path = Path(id_or_path).expanduser()
+    path = local_path(id_or_path)
     if not path.exists():
         raise InputError(f"{id_or_path}: no such edit id or file.")
     return Edit.load(path)
@@ -64,7 +65,7 @@ def relocated(store: Store, plan: Plan) -> Plan:
 
 def source_named(plan: ShotPlan, name: str) -> str:
     """The full path of a file that a person named by a path or, if it is in the plan, by its name alone."""
-    path = Path(name).expanduser().absolute()
+    path = local_path(name)
     known = [source.path for source in plan.sources]
     same = [other for other in known if Path(other).resolve() == path.resolve()]
     matches = same or ([] if path.exists() else [other for other in known if Path(other).name == name])

@@ -1,7 +1,6 @@
 """The folders of the store, and the content hashes that name what is in them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import xxhash
@@ -14,7 +13,6 @@ LAST_USED = "last-used"
 """An empty file in a folder of analysis, whose time says when the folder was last asked for."""
 
 HASH_BLOCK_BYTES = 2**20
-LOCK_POLL_S = 0.1
 
 
 class KnownFile(Document):
@@ -121,20 +119,8 @@ class Store:
     def _known_file(self, name: str) -> Path:
         return self.home / "hashes" / f"{name}.json"
 
-    @contextmanager
-    def locked(self, name: str) -> Iterator[None]:
-        """Take turns with other threads and processes. The system frees the lock of one that is killed."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self._folder("locks") / f"{name}.lock")
-        while not lock.is_locked:
-            stop.raise_if_stopped()
-            with suppress(Timeout):
-                lock.acquire(timeout=LOCK_POLL_S)
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self, name: str) -> AbstractContextManager[None]:
+        return stop.holding(self._folder("locks") / f"{name}.lock")
 
 
 def _hash_of_bytes(path: Path) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutgraph.retrieval.shot_catalogue import Catalogue
+from cutgraph.retrieval.catalogue import Catalogue
 from cutgraph.tools.options import Option
 
 SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.

@@ -13,7 +13,7 @@ from cutgraph.media.probe import probe
 from cutgraph.media.reader import FrameReader
 from cutgraph.perception.subject import photo_presence, photo_query
 from cutgraph.perception.tags import Tags
-from cutgraph.retrieval.shot_catalogue import Catalogue
+from cutgraph.retrieval.catalogue import Catalogue
 from cutgraph.timeline import Note
 
 COSINE_SPAN = 0.065  # This far below the footage's best match, a picture no longer shows the same thing.

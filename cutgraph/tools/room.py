@@ -13,8 +13,8 @@ from cutgraph.perception.image_text import View
 from cutgraph.perception.tags import Tags
 from cutgraph.perception.window import Still, Window
 from cutgraph.retrieval.assets import SourceFile, load_asset
+from cutgraph.retrieval.catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.footage import Shot, open_footage
-from cutgraph.retrieval.shot_catalogue import Catalogue, catalogue_of
 from cutgraph.retrieval.store import Store
 from cutgraph.retrieval.windows import load_vector, load_view, load_window
 from cutgraph.settings import Settings

@@ -13,7 +13,7 @@ NOTICEABLE_CROP = 1.15
 
 def with_subject(room: CuttingRoom, clip: Clip) -> Clip:
     """The clip with its subject's path, if the render will use one and it has none yet."""
-    if clip.crop.follow or clip.source not in room.catalogue.files or not _needs_subject(room, clip):
+    if clip.crop.follow or clip.source not in room.catalogue.files or not needs_subject(room, clip):
         return clip
     opened = room.window_of(clip)
     stills = opened.stills_in(clip.source_start, clip.source_end)
@@ -24,7 +24,7 @@ def with_subject(room: CuttingRoom, clip: Clip) -> Clip:
     return clip.model_copy(update={"crop": Crop(area=clip.crop.area, follow=follow)})
 
 
-def _needs_subject(room: CuttingRoom, clip: Clip) -> bool:
+def needs_subject(room: CuttingRoom, clip: Clip) -> bool:
     canvas, info = room.plan.canvas, room.catalogue.files[clip.source].info
     area_width, area_height = clip.crop.area.size
     mismatch = (info.width * area_width) / (info.height * area_height) / (canvas.width / canvas.height)

@@ -9,7 +9,7 @@ import pytest
 from cutgraph.errors import InputError
 from cutgraph.graph import graph
 from cutgraph.graph.runner import revise
-from cutgraph.retrieval.catalogue import prune
+from cutgraph.retrieval.inventory import prune
 from cutgraph.retrieval.store import Store
 from tests.editing.looking import assert_whole_and_on_the_beat, changed_copy, frames_of, ranges, record
 

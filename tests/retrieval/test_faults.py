@@ -10,8 +10,8 @@ import pytest
 from cutgraph import stop
 from cutgraph.errors import StoppedError
 from cutgraph.retrieval.assets import register_asset
-from cutgraph.retrieval.catalogue import list_assets
 from cutgraph.retrieval.footage import open_footage
+from cutgraph.retrieval.inventory import list_assets
 from tests.retrieval.films import snapshot
 
 PREAMBLE = """

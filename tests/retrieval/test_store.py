@@ -10,8 +10,8 @@ import pytest
 
 from cutgraph.errors import InputError
 from cutgraph.retrieval.assets import load_asset, register_asset
-from cutgraph.retrieval.catalogue import list_assets, prune, remove_asset
 from cutgraph.retrieval.footage import open_footage
+from cutgraph.retrieval.inventory import list_assets, prune, remove_asset
 from tests.retrieval.films import colour_of, write_film
 
 DAY_S = 86_400
@@ -87,7 +87,7 @@ def test_listing_describes_each_asset_and_imports_nothing_slow(store, indexed, r
     assert (row["hash"], row["video"], row["audio"]) == (indexed.hash, str(rainbow), None)
     assert row["createdAt"] == indexed.created_at
     assert row["sizeMB"] > 0
-    program = "import sys, cutgraph.retrieval.catalogue; print({'av', 'numpy', 'chromadb'} & set(sys.modules))"
+    program = "import sys, cutgraph.retrieval.inventory; print({'av', 'numpy', 'chromadb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 
 

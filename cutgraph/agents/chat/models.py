@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic import SecretStr
 
 from cutgraph.errors import ModelError
-from cutgraph.remote import checked_address, header_key
+from cutgraph.remote import OPENAI_URL, checked_address, header_key
 from cutgraph.settings import Endpoint
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
-
-OPENAI_URL = "https://api.openai.com/v1"
 
 
 class ChatModel(ABC):

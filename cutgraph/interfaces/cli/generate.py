@@ -43,7 +43,7 @@ def generate(
         from cutgraph.generation.endpoints import resolve_endpoint
         from cutgraph.generation.request import ClipRequest
         from cutgraph.generation.service import GenerationError
-        from cutgraph.outputs import check_montage_output
+        from cutgraph.paths import check_montage_output
         from cutgraph.retrieval.store import Store
         from cutgraph.settings import Endpoint
 

@@ -1,7 +1,7 @@
 """The commands that look things up or hand them over: search, beats, export and assets."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast, get_args
 
 from typer import Argument, Option, Typer
 
@@ -9,6 +9,7 @@ from cutgraph.errors import InputError
 from cutgraph.interfaces.cli.console import terminal
 from cutgraph.interfaces.cli.options import MACHINE, OVERWRITE, REPORTING, with_options
 from cutgraph.interfaces.cli.stages import EditName, Videos
+from cutgraph.paths import check_output, local_path
 
 assets = Typer(help="List, show and prune analysed footage.", no_args_is_help=True)
 
@@ -65,9 +66,6 @@ def export(
 ) -> None:
     """Write an edit as OpenTimelineIO, Premiere XML or an EDL."""
     with terminal(options) as session:
-        from typing import cast, get_args
-
-        from cutgraph.outputs import check_output
         from cutgraph.render.export import ExportFormat, export_edit
         from cutgraph.retrieval.edits import load_edit, relocated
         from cutgraph.retrieval.store import Store
@@ -77,7 +75,7 @@ def export(
         kind = (format or (output.suffix[1:] if output else "otio")).lower()
         if kind not in get_args(ExportFormat):
             raise InputError(f"Cannot export as {kind!r}; choose otio, xml or edl.")
-        path = (output or Path(f"{record.id}.{kind}")).expanduser().absolute()
+        path = local_path(output or f"{record.id}.{kind}")
         check_output(path, [edit, *record.paths], overwrite=session.options.get("overwrite", False))
         lost = export_edit(record, path, cast(ExportFormat, kind))
         session.finish({"output": str(path), "format": kind, "warnings": lost}, path)
@@ -88,7 +86,7 @@ def export(
 def list_all(**options: Any) -> None:
     """List the analysed assets."""
     with terminal(options) as session:
-        from cutgraph.retrieval.catalogue import list_assets
+        from cutgraph.retrieval.inventory import list_assets
         from cutgraph.retrieval.store import Store
 
         rows = list_assets(Store(session.settings.home))
@@ -121,7 +119,7 @@ def prune(older_than: Annotated[str, Option(help="Not used for this long: 30d, 1
     """Delete cached analysis. Sources, montages, edits and generated clips stay."""
     with terminal(options) as session:
         from cutgraph.notation import parse_seconds
-        from cutgraph.retrieval import catalogue
+        from cutgraph.retrieval import inventory
         from cutgraph.retrieval.store import Store
 
         if older_than.strip().isdigit() and int(older_than):
@@ -130,5 +128,5 @@ def prune(older_than: Annotated[str, Option(help="Not used for this long: 30d, 1
             age_s = parse_seconds(older_than)
         except ValueError as error:
             raise InputError(f"--older-than: cannot read {older_than!r}; write it like 30d or 12h.") from error
-        result = catalogue.prune(Store(session.settings.home), age_s)
+        result = inventory.prune(Store(session.settings.home), age_s)
         session.finish(result, f"Pruned the analysis of {result['files']} files, freeing {result['freedMB']} MB.")

@@ -3,7 +3,6 @@
 import filecmp
 import shutil
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -12,6 +11,7 @@ from cutgraph.errors import InputError
 from cutgraph.interfaces.cli import options as shared
 from cutgraph.interfaces.cli.console import Terminal, terminal
 from cutgraph.interfaces.cli.options import with_options
+from cutgraph.paths import check_output, local_path
 
 Videos = Annotated[list[str] | None, Option("--video", help="A video, a photo or a folder. Repeat for more.")]
 Audio = Annotated[str | None, Option(help="The song.")]
@@ -130,7 +130,7 @@ def revise(
 def _typed_range(text: str) -> dict[str, str]:
     """`FILE`, `FILE@START` or `FILE@START-END`. A file's own name may hold an @."""
     source, at, times = text.rpartition("@")
-    if not at or Path(text).expanduser().exists() or not times[:1].isdigit():
+    if not at or local_path(text).exists() or not times[:1].isdigit():
         return {"source": text} if text else {}
     start, dash, end = times.replace("–", "-").partition("-")
     return {"source": source, "start": start} | ({"end": end} if dash else {})
@@ -158,10 +158,9 @@ def _run(session: Terminal, **fields: Any) -> dict[str, Any]:
 def _run_to_file(session: Terminal, key: str, output: str | None, **fields: Any) -> None:
     """Copy a stage's result out of the store, for a person to change and hand to the next stage."""
     from cutgraph.documents import atomic_path
-    from cutgraph.outputs import check_output
     from cutgraph.retrieval.store import Store
 
-    path = Path(output or f"{key}.json").expanduser().absolute()
+    path = local_path(output or f"{key}.json")
     stored = Store(session.settings.home).edits_dir.glob(f"*/{key}.json")
     is_untouched_copy = (
         not output and path.is_file() and any(filecmp.cmp(path, other, shallow=False) for other in stored)

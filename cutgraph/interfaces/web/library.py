@@ -11,7 +11,7 @@ from cutgraph.interfaces.web.access import Access
 from cutgraph.interfaces.web.payloads import Json, Wire
 from cutgraph.media.audio import read_audio
 from cutgraph.render.export import export_edit
-from cutgraph.retrieval import catalogue
+from cutgraph.retrieval import inventory
 from cutgraph.retrieval.assets import SourceFile
 from cutgraph.retrieval.edits import edit_path, is_edit_id, list_edits, load_edit
 from cutgraph.retrieval.search import search_footage
@@ -34,7 +34,7 @@ def app_info(access: Access, _: Wire) -> Json:
 
 
 def assets(access: Access, _: Wire) -> Json:
-    return {"assets": [row | _files_of(access, row["hash"]) for row in catalogue.list_assets(access.store)]}
+    return {"assets": [row | _files_of(access, row["hash"]) for row in inventory.list_assets(access.store)]}
 
 
 def _files_of(access: Access, asset_hash: str) -> Json:
@@ -59,7 +59,7 @@ def _files_of(access: Access, asset_hash: str) -> Json:
 
 
 def remove_asset(access: Access, asked: payloads.OfAsset) -> Json:
-    catalogue.remove_asset(access.store, asked.hash)
+    inventory.remove_asset(access.store, asked.hash)
     return {}
 
 

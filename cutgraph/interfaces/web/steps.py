@@ -7,7 +7,6 @@ import xxhash
 from pydantic import ValidationError
 from pydantic.alias_generators import to_camel, to_snake
 
-from cutgraph.agents.chat.models import OPENAI_URL
 from cutgraph.documents import first_problem
 from cutgraph.errors import InputError
 from cutgraph.events import EventSink
@@ -16,6 +15,7 @@ from cutgraph.interfaces.jobs import Work
 from cutgraph.interfaces.web import payloads
 from cutgraph.interfaces.web.access import Access
 from cutgraph.interfaces.web.payloads import Json, Step
+from cutgraph.remote import OPENAI_URL
 from cutgraph.request import EditRequest
 from cutgraph.settings import Endpoint, Settings
 from cutgraph.stop import StopToken

@@ -1,12 +1,21 @@
-"""Where a montage may be written."""
+"""Paths as users give them, and where an output may be written."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from cutgraph.errors import InputError
 
+_URL = re.compile(r"[a-z][a-z0-9+.-]+:/", re.IGNORECASE)  # One slash, since Path drops the second.
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
+
+
+def local_path(typed: str | Path) -> Path:
+    """An absolute path, with `~` expanded. An address is refused."""
+    if _URL.match(str(typed)) and not os.path.lexists(typed):
+        raise InputError(f"{typed}: a URL; only local files are read and written.")
+    return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111  (Path.expanduser raises on "~name")
 
 
 def check_output(output: Path, inputs: Iterable[str | None], *, overwrite: bool) -> None:
