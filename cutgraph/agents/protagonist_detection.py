@@ -72,10 +72,8 @@ def protagonist_shares(job: Job, room: CuttingRoom, clips: Sequence[Clip]) -> di
     written = {found.frame: found for found in in_batches(job, wanted, FRAMES_A_SHEET, ask)}
     detections = [written.get(n) or _from_patches(room, n, sample) for n, sample in enumerate(samples)]
     seen = np.array([found.detected for found in detections])
-    slots, weights_s = (
-        np.array([sample.clip.slot for sample in samples]),
-        np.array([sample.weight_s for sample in samples]),
-    )
+    slots = np.array([sample.clip.slot for sample in samples])
+    weights_s = np.array([sample.weight_s for sample in samples])
     return {int(slot): float(np.average(seen[slots == slot], weights=weights_s[slots == slot])) for slot in set(slots)}
 
 

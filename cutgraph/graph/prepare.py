@@ -70,7 +70,7 @@ def _clean_slate(request: EditRequest) -> dict[str, Any]:
     """A thread keeps its state from run to run, inputs included. From here on the request lives in the job."""
     inputs = EditRequest().model_dump(include=set(request.model_dump(exclude_defaults=True)))
     results = dict.fromkeys(("output", "storyboard", "edit_id", "asset_hash", "shot_plan", "shot_point"))
-    work = {"phase": None, "shortlist": None, "generated": [], "fills": Overwrite({}), "failed": {}}
+    work: dict[str, Any] = {"phase": None, "shortlist": None, "generated": [], "fills": Overwrite({}), "failed": {}}
     return {**inputs, **results, **work, "conflict_rounds": 0, "review_rounds": 0}
 
 

@@ -77,7 +77,7 @@ def _cuts_and_flashes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A jolt is no cut if the picture soon comes back, or if only its light changed."""
     cuts, flashes = jolts.copy(), np.zeros_like(jolts)
-    for index in np.flatnonzero(jolts):
+    for index in np.flatnonzero(jolts).tolist():
         if not cuts[index]:
             continue
         for later in range(index + 1, int(np.searchsorted(times_s, times_s[index] + _FLASH_S, side="right"))):

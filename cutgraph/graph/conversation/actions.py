@@ -108,7 +108,8 @@ class Actions:
             raise InputError(f"Edit {edit_id} uses files outside the allowed folders.") from error
         changes = {"replace": replace or [], "pin": pin or [], "ban": ban or []}
         request = EditRequest.checked({"from_edit": edit_id, "aspect": aspect, "resolution": resolution, **changes})
-        for change in [*request.pin, *request.ban]:
+        ranges: list[Pin | Ban] = [*request.pin, *request.ban]
+        for change in ranges:
             if change.source:
                 change.source = str(self._footage([change.source])[0])
         return lambda on_event, stop: self._run(request, on_event, stop)

@@ -49,7 +49,7 @@ def _ordered(turn: Turn) -> GeneratedClip:
     order = turn.memory.clip = _read_order(turn)
     frame = turn.attachments.resolve(order.first_frame) if order.first_frame else None
     return generate_clip(
-        ClipRequest(**order.model_dump() | {"first_frame": frame}),
+        ClipRequest(**order.model_dump(exclude={"first_frame"}), first_frame=frame),
         resolve_endpoint(turn.settings.video_endpoint, turn.settings),
         turn.attachments.clips_folder,
         on_progress=progress_between(0, 1, "Generating the clip"),
