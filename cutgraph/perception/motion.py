@@ -62,7 +62,7 @@ def measure_steps(thumbnails: np.ndarray) -> Steps:
         raise_if_stopped()
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         flow = tracker.calc(grey, grey_before, None)  # type: ignore[call-overload]
-        predicted = cv2.remap(before, pixels + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        predicted = cv2.remap(before, pixels + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         unexplained = cv2.threshold(cv2.absdiff(picture, predicted), _NOISE_LEVELS, 0, cv2.THRESH_TOZERO)[1]
         deviation = max(cv2.meanStdDev(each)[1].item() for each in (grey, grey_before))
         surprise = sum(cv2.mean(unexplained)) / 3 / (deviation + _FLAT_DEVIATION)
