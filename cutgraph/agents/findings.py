@@ -1,7 +1,6 @@
 """What the deconstruct agents found in this run, kept in the run's folder, and the shortlist that they look at."""
 
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -58,17 +57,12 @@ class Findings:
 
 def make_shortlist(job: Job, brief: Brief) -> list[int]:
     """The shots most worth a closer look, best first, shared among the clauses and without near copies."""
-    judge, vectors = Judge(job.catalogue, brief), job.catalogue.vectors
+    judge = Judge(job.catalogue, brief)
     bonus = 0.3 * judge.protagonist_in_shots
     contents = [clause.text for clause in brief.clauses] or [""]
     rankings = [np.argsort(-(judge.of_all_shots(content) + bonus), kind="stable").tolist() for content in contents]
-    shortlist: list[int] = []
-    for shot_id in chain.from_iterable(zip_longest(*rankings)):
-        if len(shortlist) == SHORTLIST_SHOTS:
-            break
-        if judge.usable[shot_id] and (vectors[shortlist] @ vectors[shot_id]).max(initial=0) < NEAR_COPY_COSINE:
-            shortlist.append(shot_id)
-    return shortlist
+    in_turn = (shot_id for ranks in zip(*rankings, strict=True) for shot_id in ranks if judge.usable[shot_id])
+    return job.catalogue.unlike(in_turn, NEAR_COPY_COSINE, most=SHORTLIST_SHOTS)
 
 
 def find_protagonist(job: Job, brief: Brief, cast: Cast) -> tuple[Brief, list[str]]:

@@ -112,14 +112,6 @@ def _slot_lengths_s(judge: Judge, body_s: float) -> tuple[float, float]:
     video_s = USABLE_SHARE * sum(shot.length_s for shot in usable if shot.file.info.kind == "video")
     photo_s = 1.15 * max(0, body_s - video_s) / photos if photos else 0.0
 
-    set_ups: list[int] = []
-    for shot in good:
-        if (
-            len(set_ups) < body_s
-            and (catalogue.vectors[set_ups] @ catalogue.vectors[shot.id]).max(initial=0) < SAME_SET_UP
-        ):
-            set_ups.append(shot.id)
-    unhurried_s = (
-        min(LONGEST_HOLD_FOR_VARIETY_S, body_s / len(set_ups), body_s / 14) if judge.brief.pace == "normal" else 0.0
-    )
-    return max(photo_s, unhurried_s if len(set_ups) < body_s else 0.0), longest_s
+    set_ups = len(catalogue.unlike([shot.id for shot in good], SAME_SET_UP, most=int(body_s) + 1))
+    is_samey = set_ups < body_s and judge.brief.pace == "normal"
+    return max(photo_s, is_samey * min(LONGEST_HOLD_FOR_VARIETY_S, body_s / max(set_ups, 14))), longest_s

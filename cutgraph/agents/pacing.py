@@ -12,11 +12,12 @@ from cutgraph.retrieval.assets import SourceFile
 from cutgraph.timeline import Section, Slot, SongStretch
 
 QUIET_SHOT_S, LOUD_SHOT_S = 2.9, 1.05
-PACE_SCALE: dict[Pace, float] = {"slow": 1.55, "normal": 1.0, "fast": 0.65, "frantic": 0.42}
+PACE_SCALE: dict[Pace, float] = {"slow": 1.9, "normal": 1.0, "fast": 0.65, "frantic": 0.42}
 BAR_VARIETY = (1.3, 1.0, 1.15, 0.6)  # Each group of four bars settles, then hurries into the next.
 OPENING_HOLD, DROP_HOLD, CLOSING_HOLD = 1.5, 1.4, 2.0
 LONGEST_SLOT_S = 7.0
 FEWEST_SLOTS = 11
+HURRIED_SHOT_S: dict[Pace, float] = {"slow": 3.2, "normal": 1.1, "fast": 0.7, "frantic": 0.5}
 SHORTEST_SECTION_S = 5.0
 
 
@@ -79,7 +80,7 @@ def lay_slots(
     held_s = min(max(2.0, float(wanted_s[-2:].mean()) * CLOSING_HOLD), max(1.6, (end - start) / 5))
     closing_s = min(longest_s, max(shortest_s, held_s))
     # A handful of long shots is not yet a montage, so a short one hurries.
-    fewest_slots = min(FEWEST_SLOTS, (end - start) / max(1.2 * shortest_s, 3.2 if pace == "slow" else 1.1))
+    fewest_slots = min(FEWEST_SLOTS, (end - start) / max(1.2 * shortest_s, HURRIED_SHOT_S[pace]))
     for hurry in 0.92 ** np.arange(14):
         cuts = _cheapest_cuts(edges, np.minimum(varied_s, longest_s) * hurry, cut_cost, closing_s, longest_s)
         if len(cuts) - 1 >= int(fewest_slots):

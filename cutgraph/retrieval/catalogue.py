@@ -1,6 +1,7 @@
 """An asset's shots with their zero-shot tags, and ways to find a shot by file and time."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -44,6 +45,14 @@ class Catalogue:
         inset_s = min(0.01, span.source_length_s / 2)
         first, last = (self.shot_at(span.source, s) for s in (span.source_start + inset_s, span.source_end - inset_s))
         return self.shots[first.id : last.id + 1]
+
+    def unlike(self, shot_ids: Iterable[int], cosine: float, *, most: int) -> list[int]:
+        """The first shots in this order, passing over any that is this close to one already taken."""
+        taken: list[int] = []
+        for shot_id in shot_ids:
+            if len(taken) < most and (self.vectors[taken] @ self.vectors[shot_id]).max(initial=0) < cosine:
+                taken.append(shot_id)
+        return taken
 
     def moment(self, source: str, time_s: float) -> float:
         """Seconds into the footage, if all its files were played in the order in which they were recorded."""

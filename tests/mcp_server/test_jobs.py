@@ -47,4 +47,4 @@ def test_a_question_frees_the_machine_until_it_is_answered(jobs):
 
 def test_a_failure_is_kept_as_one_line(jobs):
     job = jobs.start_edit({"videos": ["nowhere.mp4"]})
-    assert reaches(job, "failed") and "song" in job.error and jobs.get(job.id) is job
+    assert reaches(job, "failed") and "nowhere.mp4: no such file" in job.error and jobs.get(job.id) is job
