@@ -13,7 +13,6 @@ from cutgraph.beat_grid import beats_inside
 from cutgraph.errors import InputError
 from cutgraph.retrieval.assets import SourceFile, source_file
 from cutgraph.timeline import Clip, Slot, SongStretch
-from cutgraph.tools.candidates import ON_SUBJECT
 from cutgraph.tools.judge import Judge
 
 PHOTO_S = 3.0
@@ -103,7 +102,7 @@ def _slot_lengths_s(judge: Judge, body_s: float) -> tuple[float, float]:
     """
     catalogue = judge.catalogue
     contents = [clause.text for clause in judge.brief.clauses] or [""]
-    is_good = np.any([judge.of_all_shots(text) >= ON_SUBJECT * judge.best_relevance(text) for text in contents], axis=0)
+    is_good = np.any([judge.of_all_shots(text) >= judge.least_relevance(text) for text in contents], axis=0)
     good = [shot for shot in catalogue.shots if is_good[shot.id]]
     longest_s = 0.9 * float(np.quantile([np.ptp(catalogue.take_spans[shot.take]) for shot in good], 0.7))
 

@@ -10,7 +10,7 @@ from cutgraph.agents.job import Job, require_known, think_aloud
 from cutgraph.agents.structure_proposal import StoryScene, Structure
 from cutgraph.retrieval.catalogue import range_of
 from cutgraph.timeline import ShotPlan, Slot
-from cutgraph.tools.candidates import ON_SUBJECT, candidates, on_subject
+from cutgraph.tools.candidates import candidates, on_subject
 from cutgraph.tools.options import Option
 from cutgraph.tools.room import CuttingRoom
 from cutgraph.tools.sequence import best_sequence
@@ -80,7 +80,7 @@ def _spread_scenes(room: CuttingRoom, slots: Sequence[Slot], scenes: Sequence[St
     bookends = {clause.text for clause in room.plan.brief.clauses if clause.is_bookend}
     weights: list[float] = []
     for content, chapter in groupby(scenes, key=lambda scene: scene.content):
-        is_good = room.judge.of_all_shots(content) >= ON_SUBJECT * room.judge.best_relevance(content)
+        is_good = room.judge.of_all_shots(content) >= room.judge.least_relevance(content)
         supply = np.sqrt([max(0.25, is_good[list(room.scene_shots[scene.scene])].sum()) for scene in chapter])
         share = (BOOKEND_SHARE if content in bookends else 1) * min(1, 0.3 + is_good.sum() / len(slots))
         weights += (share * supply / supply.sum()).tolist()

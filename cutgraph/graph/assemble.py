@@ -67,7 +67,7 @@ def resolve_conflicts(
     job: Job, state: State
 ) -> Command[Literal["editor", "protagonist_detection", "aesthetic_analysis", "save_edit"]]:
     room, rounds = open_room(job.settings, str(state["shot_plan"])), state["conflict_rounds"]
-    reruns = find_conflicts(room, state["fills"], mind_joins=rounds == 0 < job.request.max_reruns)
+    reruns = find_conflicts(room, state["fills"], fussy=rounds == 0 and job.request.max_reruns > 1)
     filled = len(state["fills"]) - len(reruns) + len({clip.slot for clip in room.plan.clips})
     emit(
         "phase.progress",
@@ -90,15 +90,21 @@ def resolve_conflicts(
     )
 
 
-def find_conflicts(room: CuttingRoom, fills: Fills, *, mind_joins: bool = False) -> list[Rerun]:
-    """The slots that lose footage to another. With `mind_joins`, a jump cut between two sections is a conflict too."""
+def find_conflicts(room: CuttingRoom, fills: Fills, *, fussy: bool = False) -> list[Rerun]:
+    """The slots that lose footage to another.
+
+    `fussy` also counts twins and jump cuts across sections, which no editor saw.
+    """
     clips = clips_in(fills)
     lineup = Lineup([option_of(room, clip) for clip in clips], room.catalogue)
     clashes = lineup.clashes(lineup)
-    if mind_joins:
+    if fussy:
         sections = np.array([room.plan.slots[clip.slot].section for clip in clips])
-        joins = lineup.jump_cuts(lineup) & np.eye(len(clips), k=1, dtype=bool) & (sections[:, None] != sections)
-        clashes |= joins | joins.T
+        jumps = lineup.jump_cuts(lineup) & np.eye(len(clips), k=1, dtype=bool)
+        twins = lineup.echoes(lineup)[..., 0] >= 1
+        # In footage that is all of one view, nearly every shot has a twin and a rerun would find no better.
+        twins &= twins.mean() < 0.3
+        clashes |= (jumps | jumps.T | twins) & (sections[:, None] != sections)
     rows: Mapping[int, list[int]] = {
         slot: list(run) for slot, run in groupby(range(len(clips)), lambda row: clips[row].slot)
     }

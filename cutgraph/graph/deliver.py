@@ -18,7 +18,7 @@ from cutgraph.render.montage import render_montage
 from cutgraph.retrieval.edits import edit_path, load_edit, relocated
 from cutgraph.stop import WorkerPool
 from cutgraph.timeline import Clip, Edit
-from cutgraph.tools.candidates import ON_SUBJECT, runners_up
+from cutgraph.tools.candidates import runners_up
 from cutgraph.tools.desk import clips_in
 from cutgraph.tools.room import CuttingRoom, open_room
 from cutgraph.tools.tracking import with_subject
@@ -60,7 +60,7 @@ def save_edit(job: Job, state: State) -> Command[Literal["render", "finish"]]:
 
 def _what_was_relaxed(room: CuttingRoom, chosen: list[Clip]) -> list[str]:
     off_subject = sum(
-        clip.scores["relevance"] < ON_SUBJECT * room.judge.best_relevance(room.plan.slots[clip.slot].content) - 0.001
+        clip.scores["relevance"] < room.judge.least_relevance(room.plan.slots[clip.slot].content) - 0.001
         for clip in chosen
     )
     flawed = sum("flawed" in clip.scores for clip in chosen)

@@ -6,7 +6,6 @@ from cutgraph.timeline import Clip, RunnerUp, Slot
 from cutgraph.tools.options import Option, guesses
 from cutgraph.tools.room import CuttingRoom
 
-ON_SUBJECT = 0.6  # Share of the footage's best relevance that still counts as what was asked for.
 RUNNERS_UP = 6
 
 
@@ -23,11 +22,7 @@ def candidates(room: CuttingRoom, slot: Slot, *, anywhere: bool = False) -> list
 
 
 def on_subject(room: CuttingRoom, options: Sequence[Option]) -> list[Option]:
-    return [
-        option
-        for option in options
-        if option.scores["relevance"] >= ON_SUBJECT * room.judge.best_relevance(option.slot.content)
-    ]
+    return [o for o in options if o.scores["relevance"] >= room.judge.least_relevance(o.slot.content)]
 
 
 def runners_up(room: CuttingRoom, slot: Slot, montage: Sequence[Clip]) -> list[RunnerUp]:

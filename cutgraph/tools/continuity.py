@@ -10,7 +10,7 @@ from cutgraph.tools.options import Option
 SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.
 INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
 SAME_SET_UP = 22.0  # Under this, the camera stood in the same place.
-SAME_MOMENT_S = 5.0
+SAME_MOMENT_S = 6.0
 JUMP_CUT_COST = 0.6
 
 
@@ -47,7 +47,7 @@ class Lineup:
         shared_s = np.minimum(self.end_s[:, None], other.end_s) - np.maximum(self.start_s[:, None], other.start_s)
         clash = (same_file & ((shared_s > 1e-3) | self.is_photo[:, None])) | (pixels < SAME_PICTURE)
         same_moment = (self.take[:, None] == other.take) & (shared_s > -SAME_MOMENT_S)
-        twin = same_moment | (cosine > 0.955) | ((cosine > 0.88) & (pixels < SAME_SET_UP))
+        twin = same_moment | (cosine > 0.945) | ((cosine > 0.88) & (pixels < SAME_SET_UP))
         seen = twin + 8 * np.clip(1 - pixels / INVISIBLE_CUT, 0, 1) * (cosine > 0.95)
         return np.stack([np.where(clash, np.inf, seen), np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2, same_file], axis=2)
 

@@ -17,6 +17,7 @@ from cutgraph.retrieval.catalogue import Catalogue
 from cutgraph.timeline import Note
 
 COSINE_SPAN = 0.065  # This far below the footage's best match, a picture no longer shows the same thing.
+ON_SUBJECT = 0.6  # Share of the footage's best relevance that still counts as what was asked for.
 PRESENT = 0.5
 EXCLUDED = 0.35  # Lower than PRESENT: showing what was ruled out is worse than losing a good shot.
 GRAPHIC = 0.5
@@ -70,6 +71,10 @@ class Judge:
             weight = 0.15 if content else 0.5
             scores = (1 - weight) * scores + weight * self._standing(self.brief.mood, vectors)
         return scores
+
+    def least_relevance(self, content: str) -> float:
+        """Under this, a picture is off the subject."""
+        return ON_SUBJECT * self.best_relevance(content)
 
     def is_missing(self, content: str) -> bool:
         """Whether no shot shows this, nor its subject without the rest of the sentence."""

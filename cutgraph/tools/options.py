@@ -22,6 +22,7 @@ WEIGHTS = {
     "fading": -0.6,
 }
 EMPTY_COST = 0.4
+OFF_SUBJECT_COST = 1.0
 SEED_SPREAD = 0.22
 PACKET_MOTION = 0.65  # Brings the index's estimate, from packet sizes, to the scale of measured motion.
 
@@ -119,6 +120,7 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
 def merit(room: CuttingRoom, slot: Slot, shot: Shot, scores: dict[str, float], tags: Tags) -> float:
     """One number for how well footage serves its slot, before its neighbours are considered."""
     total = sum(weight * scores[name] for name, weight in WEIGHTS.items()) - EMPTY_COST * tags.empty
+    total -= OFF_SUBJECT_COST * (scores["relevance"] < room.judge.least_relevance(slot.content))
     if slot.features_protagonist:
         total += 0.3 * scores["protagonist"]
     total += 0.8 * _framing_asked_for(slot.content) * (tags.shot_size - 0.5)
