@@ -20,7 +20,9 @@ def canvas_of_footage(footage: Sequence[MediaInfo], *, slow_motion: bool) -> Can
     for info in footage:
         sizes[info.width, info.height] += round(1000 * (info.duration_s or PHOTO_WEIGHT_S))
         if info.kind == "video":
-            rates[standard_rate(info.fps)] += round(1000 * info.duration_s)
+            # Slow footage shows each frame several times, which keeps it even and lets cuts fall nearer the beat.
+            repeats = max(1, int(30.5 / max(info.fps, 1)))
+            rates[standard_rate(info.fps * repeats)] += round(1000 * info.duration_s)
     width, height = sizes.most_common(1)[0][0]
     rate = rates.most_common(1)[0][0] if rates else Fraction(30)
     shrink = min(1, DEFAULT_SHORT_SIDE / min(width, height), DEFAULT_LONG_SIDE / max(width, height))

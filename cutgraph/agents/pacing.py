@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cutgraph.beat_grid import SHORTEST_SHOT_S, beats_inside
 from cutgraph.brief import Pace
@@ -61,7 +62,9 @@ def lay_slots(
     """Slots from `start` to `end` on the montage's clock. `lengths_s` is the range that suits the footage."""
     edges = np.array([start, *beats_inside(start, end, song.beats), end])
     beat_rows = np.clip(np.searchsorted(music.beats_s, edges + song.start_s + 1e-3) - 1, 0, None)
-    energy = _felt_energy(np.array(music.beat_energy)[beat_rows], music.beats_per_bar)
+    beat_energy = np.array(music.beat_energy)[beat_rows]
+    coming_bar = sliding_window_view(np.pad(beat_energy, (0, music.beats_per_bar - 1), "edge"), music.beats_per_bar)
+    energy = _as_felt(coming_bar.mean(axis=1))
     in_bar = np.array(music.beat_in_bar)[beat_rows]
     is_drop = _near(edges + song.start_s, music.drops_s)
 
@@ -86,13 +89,14 @@ def lay_slots(
         if len(cuts) - 1 >= int(fewest_slots):
             break
 
+    slot_energy = _as_felt(np.array([beat_energy[first:last].mean() for first, last in pairwise(cuts)]))
     slots = [
         Slot(
             index=index,
             section=sum(section.start <= edges[first] + 0.01 for section in song.sections[1:]),
             start=float(edges[first]),
             end=float(edges[last]),
-            energy=round(float(energy[first:last].mean()), 2),
+            energy=round(float(slot_energy[index]), 2),
             accent="drop" if is_drop[first] else None,
         )
         for index, (first, last) in enumerate(pairwise(cuts))
@@ -101,11 +105,9 @@ def lay_slots(
     return slots
 
 
-def _felt_energy(beat_energy: np.ndarray, beats_per_bar: int) -> np.ndarray:
-    """Over the coming bar, with the stretch's own contrast brought out: a viewer hears only this part of the song."""
-    padded = np.pad(beat_energy, (0, beats_per_bar - 1), mode="edge")
-    energy = np.convolve(padded, np.ones(beats_per_bar) / beats_per_bar, mode="valid")
-    contrast = (energy - energy.mean()) / max(float(np.ptp(energy)), 0.2)
+def _as_felt(energy: np.ndarray) -> np.ndarray:
+    """With the stretch's own contrast brought out, since a viewer hears only this part of the song."""
+    contrast = (energy - energy.mean()) / max(float(np.ptp(energy)), 0.12)
     return np.clip(0.25 + 0.5 * energy + 0.55 * contrast, 0, 1)
 
 

@@ -16,7 +16,7 @@ from cutgraph.tools.room import CuttingRoom, Opened
 WEIGHTS = {
     "relevance": 1.3,
     "quality": 0.35,
-    "motion_fit": 0.4,
+    "motion_fit": 0.55,
     "protagonist": 0.3,
     "peak_on_beat": 0.08,
     "fading": -0.6,

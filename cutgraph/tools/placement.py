@@ -84,8 +84,9 @@ def _scores(room: CuttingRoom, opened: Opened, slot: Slot, starts_s: np.ndarray)
         return (sums[last] - sums[first]) / (last - first)
 
     motion = mean(window.motion) * speed
-    # A fade too slow to be told from a change of light is still better avoided.
-    light_change = np.abs(np.log((window.brightness[last - 1] + 0.03) / (window.brightness[first] + 0.03)))
+    # A fade or a dissolve too slow to be told from a change of light is still better avoided.
+    levels = np.log(np.array([window.brightness, window.contrast]) + 0.03)
+    light_change = np.abs(levels[:, last - 1] - levels[:, first]).max(axis=0)
     return {
         "fading": np.clip(2 * light_change - 0.3, 0, 1),
         "relevance": mean(room.relevance_in(opened, slot.content)[opened.nearest_view]),

@@ -24,6 +24,7 @@ from cutgraph.tools.judge import Judge
 VIEW_EVERY_S = 1.4
 UNCHANGED_PIXEL = 24
 SLIDE_ROOM_S = 1.5
+LONG_FILE_S = 900
 PLANNED_BONUS = 0.08
 STORY_ORDER_COST = 1.0
 SHORTEST_STORY_S = 180
@@ -106,10 +107,15 @@ class CuttingRoom:
     def span_to_open(self, shot: Shot, slot: Slot) -> SourceRange:
         """Enough of the shot's take to slide the slot along. Whole seconds, so that other slots can share it."""
         take_start_s, take_end_s = self.catalogue.take_spans[shot.take]
-        length_s = max(np.ceil(slot.length_s * self.speed(shot.file, slot) + SLIDE_ROOM_S), shot.end_s - shot.start_s)
+        needed_s = slot.length_s * self.speed(shot.file, slot)
+        if shot.file.info.duration_s > LONG_FILE_S:
+            # Its samples are keyframes, from which decoding is cheapest, and it has footage to spare.
+            start_s, length_s = shot.sample_s, np.ceil(needed_s + SLIDE_ROOM_S / 3)
+        else:
+            start_s, length_s = shot.start_s, max(np.ceil(needed_s + SLIDE_ROOM_S), shot.length_s)
         if shot.file.info.kind == "photo":
             take_end_s = length_s
-        start_s = max(take_start_s, min(shot.start_s, take_end_s - length_s))
+        start_s = max(take_start_s, min(start_s, take_end_s - length_s))
         return SourceRange(source=shot.file.path, source_start=start_s, source_end=min(take_end_s, start_s + length_s))
 
     def open(self, span: SourceRange) -> Opened:
