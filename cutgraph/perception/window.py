@@ -19,7 +19,7 @@ from cutgraph.perception.transitions import find_transitions
 from cutgraph.stop import raise_if_stopped
 from cutgraph.timeline import Box
 
-WINDOW_KEY = "window-1"
+WINDOW_KEY = "window-2"
 """Changes whenever the measures or the stored form would, so that saved windows can be keyed by it."""
 
 LONGEST_WINDOW_S = 600.0
@@ -30,7 +30,19 @@ _THUMBNAIL_PIXELS = 96 * 54
 _BLURRED_BELOW = 0.15
 _SHAKY_ABOVE = 0.6
 _SHORTEST_STRETCH_S = 0.2
-_PER_FRAME = ("times_s", "motion", "pan_x", "pan_y", "shake", "sharpness", "brightness", "contrast", "eye_x", "eye_y")
+_PER_FRAME = (
+    "times_s",
+    "motion",
+    "pan_x",
+    "pan_y",
+    "shake",
+    "sharpness",
+    "brightness",
+    "contrast",
+    "eye_x",
+    "eye_y",
+    "in_transition",
+)
 
 
 class Still(NamedTuple):
@@ -58,6 +70,8 @@ class Window:
     contrast: np.ndarray
     eye_x: np.ndarray
     eye_y: np.ndarray
+    in_transition: np.ndarray
+    """1 in black, a flash, a fade or a dissolve, else 0."""
     cuts_s: list[float]
     """The first frame of each new shot; for a dissolve, or a fade through black, its middle."""
     stretches: list[tuple[float, float]]
@@ -184,6 +198,7 @@ def _window(notes: _FrameNotes, reader: FrameReader, start_s: float, end_s: floa
     return Window(
         times_s=times_s,
         sharpness=sharpness,
+        in_transition=transitions.between.astype(float),
         brightness=brightness,
         contrast=contrast,
         cuts_s=times_s[transitions.starts_shot].tolist(),

@@ -12,7 +12,6 @@ from cutgraph.tools.room import CuttingRoom, Opened
 
 PEAK_TOLERANCE_S = 0.07
 EDGE_FRAMES = 4
-DARK = 0.04
 SEEN_BONUS = 0.1  # Footage that has been checked beats a guess that is only a little better.
 
 Span = tuple[float, float]
@@ -27,7 +26,7 @@ def free_spans(
     spans: list[Span] = list(window.stretches)
     if relaxed or room.plan.brief.allows_flaws:
         spans = list(pairwise([span.source_start, *window.cuts_s, span.source_end]))
-        unfit |= window.brightness < DARK
+        unfit |= window.in_transition > 0
     edges_s = np.append(window.times_s, span.source_end)[np.flatnonzero(np.diff(unfit, prepend=False, append=False))]
     holes = [*zip(edges_s[::2], edges_s[1::2], strict=True)]
     for other in blocked:
