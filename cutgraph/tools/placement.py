@@ -8,11 +8,12 @@ import numpy as np
 from cutgraph.beat_grid import beats_inside
 from cutgraph.timeline import Clip, Slot, SourceRange
 from cutgraph.tools.options import WEIGHTS, Option, merit, motion_fit, picture_quality
-from cutgraph.tools.room import CuttingRoom, Opened
+from cutgraph.tools.room import CuttingRoom, Opened, is_long
 
 PEAK_TOLERANCE_S = 0.07
 EDGE_FRAMES = 4
-SEEN_BONUS = 0.1  # Footage that has been checked beats a guess that is only a little better.
+SEEN_BONUS = 0.1
+"""Checked footage beats a guess that is only a little better, above all in a long file, which has many such."""
 
 Span = tuple[float, float]
 
@@ -130,7 +131,7 @@ def _option(
         vector=vector / np.linalg.norm(vector),
         shot_size=tags.shot_size,
         scores=scores,
-        merit=merit(room, slot, shot, scores, tags) + SEEN_BONUS,
+        merit=merit(room, slot, shot, scores, tags) + SEEN_BONUS * (3 if is_long(opened.file) else 1),
         opened=opened,
         thumbnail=opened.thumbnails[opened.still_near(middle_s)],
         pan=at_both_ends(window.pan_x, window.pan_y),

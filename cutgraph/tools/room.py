@@ -108,8 +108,7 @@ class CuttingRoom:
         """Enough of the shot's take to slide the slot along. Whole seconds, so that other slots can share it."""
         take_start_s, take_end_s = self.catalogue.take_spans[shot.take]
         needed_s = slot.length_s * self.speed(shot.file, slot)
-        if shot.file.info.duration_s > LONG_FILE_S:
-            # Its samples are keyframes, from which decoding is cheapest, and it has footage to spare.
+        if is_long(shot.file):
             start_s, length_s = shot.sample_s, np.ceil(needed_s + SLIDE_ROOM_S / 3)
         else:
             start_s, length_s = shot.start_s, max(np.ceil(needed_s + SLIDE_ROOM_S), shot.length_s)
@@ -151,7 +150,8 @@ class CuttingRoom:
     def _open(self, span: SourceRange) -> Opened:
         file = self.catalogue.files[span.source]
         window = load_window(self.store, file, span.source_start, span.source_end)
-        viewed = _stills_to_view(window)
+        sample_s = self.catalogue.shot_at(span.source, span.source_start).sample_s
+        viewed = _stills_to_view(window, opens_on_sample=is_long(file) and sample_s == span.source_start)
         vectors = np.array([self._vector(file, still) for still in viewed])
         tags = self.catalogue.tagger.tag(vectors)
         return Opened(
@@ -166,6 +166,11 @@ class CuttingRoom:
             protagonist=self.judge.protagonist(vectors),
             barred=self.judge.is_barred(vectors, tags),
         )
+
+
+def is_long(file: SourceFile) -> bool:
+    """A long file has footage to spare, and its samples are keyframes, from which decoding is cheapest."""
+    return file.info.duration_s > LONG_FILE_S
 
 
 def tiny(image: np.ndarray) -> np.ndarray:
@@ -196,14 +201,16 @@ def _room(plan_path: str, modified_ns: int, catalogue: Catalogue, home: Path) ->
     return CuttingRoom(_load_plan(plan_path, modified_ns), catalogue, Store(home))
 
 
-def _stills_to_view(window: Window) -> list[Still]:
-    """Evenly spread over each usable stretch, since a view costs as much as a second of decoding."""
-    moments_s = [
-        start_s + (end_s - start_s) * (step + 0.5) / count
-        for start_s, end_s in window.stretches or [(window.times_s[0], window.times_s[-1])]
-        for count in [max(1, round((end_s - start_s) / VIEW_EVERY_S))]
-        for step in range(count)
-    ]
+def _stills_to_view(window: Window, *, opens_on_sample: bool) -> list[Still]:
+    """Evenly spread over each usable stretch, since a view costs as much as a second of decoding.
+
+    The index has embedded its sample already, so a window that opens on one gets its first view for nothing.
+    """
+    moments_s: list[float] = []
+    for start_s, end_s in window.stretches or [(window.times_s[0], window.times_s[-1])]:
+        count = max(1, round((end_s - start_s) / VIEW_EVERY_S))
+        lead = 0 if opens_on_sample and start_s - window.times_s[0] < 0.05 else 0.5
+        moments_s += [start_s + (end_s - start_s) * (step + lead) / (count - 0.5 + lead) for step in range(count)]
     return [window.stills[row] for row in np.unique(_nearest_in_shot(window, window.stills, np.array(moments_s)))]
 
 
