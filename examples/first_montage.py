@@ -25,6 +25,7 @@ def main() -> None:
             "audio": str(folder / "song.wav"),
             "instruction": "a quick montage of the best moments",
             "duration": 12,
+            "aspect": "16:9",
             "output": str(folder / "montage.mp4"),
             "overwrite": True,
         }

@@ -25,7 +25,7 @@ PACES: dict[Pace, re.Pattern[str]] = {
         "快节奏|节奏快|快速剪辑|快切|快一点|更快|紧凑|高燃|动感",
     ),
     "slow": _any_of(
-        rf"slow(?:er)?(?! ?-?mo)(?!-moving){_CUTTING}?|leisurely|unhurried|lingering|meditative|long (?:takes|shots)",
+        rf"slow(?:er)?(?![- ]?mo(?:tion|ving)?\b){_CUTTING}?|leisurely|unhurried|lingering|meditative|long (?:takes|shots)",
         "慢节奏|节奏慢|缓慢|舒缓|慢一点|更慢|悠闲",
     ),
 }

@@ -61,12 +61,14 @@ class Judge:
         self.best_relevance = cache(self._best_relevance)
 
     def relevance(self, content: str, vectors: np.ndarray, shot_ids: Sequence[int]) -> np.ndarray:
-        """A broad request has no content: then appeal stands in. The brief's mood colours either."""
+        """A broad request has no content: then appeal and the protagonist stand in. The mood colours either."""
         if content:
             scores = np.max([self._match(part, vectors) for part in alternatives(content) or [content]], axis=0)
             scores = self._with_notes(content, scores, shot_ids)
         else:
             scores = np.array([0.5 + 0.3 * self.catalogue.tags[shot_id].appeal for shot_id in shot_ids])
+            if self.brief.protagonist:
+                scores = (scores + self.protagonist(vectors)) / 2
         if self.brief.mood:
             weight = 0.15 if content else 0.5
             scores = (1 - weight) * scores + weight * self._standing(self.brief.mood, vectors)

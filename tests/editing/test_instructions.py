@@ -18,6 +18,7 @@ from cutgraph.request import EditRequest
         ("宁静的森林风景，不要动物", ["森林风景"], {"exclusions": ["动物"], "pace": "slow"}),
         ("something nostalgic", [], {"pace": "slow"}),
         ("Make a fast-paced highlight reel of our trip", [], {"pace": "fast"}),
+        ("a slow montage of mountains", ["mountains"], {"pace": "slow"}),
         ("fast cars at night", ["fast cars at night"], {"pace": "normal"}),
         ("waves in slow motion", ["waves"], {"pace": "normal", "slow_motion": True}),
         ("the best moments, in chronological order", [], {"chronological": True}),

@@ -1,7 +1,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 
 from cutgraph.errors import ModelError
