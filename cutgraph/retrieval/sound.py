@@ -51,7 +51,8 @@ def load_transcript(
         return inside
 
     def listen() -> Transcript:
-        return Transcript(lines=transcribe(path, settings, on_progress=on_progress), origin="speech")
+        bookmark = store.file_dir(file.hash) / f"heard-{speech_key(settings)}.json"
+        return Transcript(lines=transcribe(path, settings, bookmark=bookmark, on_progress=on_progress), origin="speech")
 
     return _cached(store, file, Transcript, (speech_key(settings),), listen)
 

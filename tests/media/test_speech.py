@@ -12,7 +12,7 @@ from cutgraph.errors import ModelError, StoppedError
 from cutgraph.media.audio import read_audio
 from cutgraph.media.subtitles import read_subtitles
 from cutgraph.perception import speech_voice
-from cutgraph.perception.speech import speech_key, spoken_ranges, transcribe
+from cutgraph.perception.speech import speech_key, transcribe
 from cutgraph.perception.speech_sentences import HeardWord, sentences
 from cutgraph.settings import Settings
 from tests.loopback import Http, LoopbackServer
@@ -29,13 +29,18 @@ def script(trailer):
     return read_subtitles(trailer.with_suffix(".vtt"))
 
 
+def spoken_ranges(path, start_s=0, end_s=6):
+    return [voiced for block in speech_voice.blocks_of_sound(path, start_s, end_s) for voiced in block.voiced]
+
+
 def test_lines_over_music_come_out_whole_and_on_time(trailer, script):
     progress = []
     lines = transcribe(trailer, Settings(), on_progress=progress.append)
     assert len(lines) == len(script)
     for line, written in zip(lines, script, strict=True):
         assert line.text.split()[:3] == written.text.split()[:3] and line.text[-1] == written.text[-1]
-        assert (line.start_s, line.end_s) == pytest.approx((written.start_s, written.end_s), abs=0.5)
+        assert line.start_s == pytest.approx(written.start_s, abs=0.5)
+        assert -0.5 < line.end_s - written.end_s < 1.5  # a last word may trail into the music, but is never cut
         assert " ".join(word.text for word in line.words) == line.text
         assert np.diff([time_s for word in line.words for time_s in (word.start_s, word.end_s)]).min() >= 0
     assert progress == sorted(progress) and progress[-1] == 1
@@ -144,6 +149,20 @@ def test_a_busy_endpoint_is_tried_again(trailer):
     replies = iter([Http(503, {}), Http(body={"text": "Hi.", "segments": [{"start": 2, "end": 3, "text": "Hi."}]})])
     with TranscriptionServer(lambda form: next(replies)) as server:
         assert [line.text for line in server.transcribe(trailer)] == ["Hi."]
+
+
+def test_a_transcription_that_broke_off_goes_on_from_its_bookmark(trailer, tmp_path, monkeypatch):
+    monkeypatch.setattr(speech_voice, "_BLOCK_S", 7)
+    one, two = (
+        Http(body={"segments": [{"start": 2, "end": 3, "text": text}], "text": text}) for text in ("One.", "Two.")
+    )
+    replies = iter([one, Http(401, {}), two])
+    with TranscriptionServer(lambda form: next(replies)) as server:
+        with pytest.raises(ModelError):
+            server.transcribe(trailer, end_s=24, bookmark=tmp_path / "heard.json")
+        lines = server.transcribe(trailer, end_s=24, bookmark=tmp_path / "heard.json")
+    assert [line.text for line in lines] == ["One.", "Two."]
+    assert lines[1].start_s > 17
 
 
 @pytest.mark.parametrize(
