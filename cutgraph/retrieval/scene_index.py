@@ -7,8 +7,8 @@ disk to go stale or be corrupted. A Chroma server keeps its collection, which is
 import threading
 import uuid
 import weakref
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,11 +16,13 @@ import xxhash
 
 from cutgraph import stop
 from cutgraph.errors import CutgraphError
+from cutgraph.remote import Result, stoppable
 
 if TYPE_CHECKING:
     import chromadb
 
 ROWS_IN_A_BATCH = 1000
+SERVER_TIMEOUT_S = 60
 WIDEST_SEARCH = 20_000
 """Texts lie far from all pictures, which misleads a narrow graph search. Up to this many rows, all are visited."""
 
@@ -46,26 +48,23 @@ class SceneIndex:
             return []
         rows = np.unique(self._row_of_shot[shots])
         query = np.asarray(vector, dtype=np.float32)
-        with self._server_errors():
-            found = self.filled().query(
-                query_embeddings=query[None],
-                ids=None if len(rows) == len(self._rows) else [str(row) for row in rows],
-                n_results=min(limit, len(rows)),
-                include=[],
-            )
+        ids = None if len(rows) == len(self._rows) else [str(row) for row in rows]
+        found = self._ask(
+            partial(self.filled().query, query[None], ids=ids, n_results=min(limit, len(rows)), include=[])
+        )
         shots = shots[np.isin(self._row_of_shot[shots], [int(row) for row in found["ids"][0]])]
         scores = (self._vectors[shots] * query).sum(axis=1)  # row by row, so that equal vectors score equally
         return [(int(shots[best]), float(scores[best])) for best in np.argsort(-scores, kind="stable")[:limit]]
 
     def filled(self) -> "chromadb.Collection":
-        with _opening, self._server_errors():
+        with _opening:
             if self._collection is None:
-                collection = self._open()
-                if collection.count() < len(self._rows):
+                collection = self._ask(self._open)
+                if self._ask(collection.count) < len(self._rows):
                     for first in range(0, len(self._rows), ROWS_IN_A_BATCH):
                         stop.raise_if_stopped()
                         rows = self._rows[first : first + ROWS_IN_A_BATCH]
-                        collection.upsert(ids=[str(row) for row in rows], embeddings=self._vectors[rows])
+                        self._ask(partial(collection.upsert, [str(row) for row in rows], self._vectors[rows]))
                 self._collection = collection
             return self._collection
 
@@ -88,15 +87,14 @@ class SceneIndex:
             configuration={"hnsw": {"space": "ip", "ef_construction": 48, "ef_search": breadth, "num_threads": 1}},
         )
 
-    @contextmanager
-    def _server_errors(self) -> Iterator[None]:
+    def _ask(self, call: Callable[[], Result]) -> Result:
+        if not self._server_url:
+            return call()
         try:
-            yield
+            return stoppable(call, SERVER_TIMEOUT_S)  # Chroma's client would wait for ever
         except CutgraphError:
             raise
         except Exception as error:  # Chroma's client raises ValueError, httpx's errors and plain Exception
-            if not self._server_url:
-                raise
             self._collection = None
             cause = " ".join(str(error).split())[:200]
             raise CutgraphError(f"{self._server_url}: the Chroma server cannot be used: {cause}") from error

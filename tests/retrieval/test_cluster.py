@@ -14,6 +14,7 @@ from cutgraph.retrieval.assets import register_asset
 from cutgraph.retrieval.footage import open_footage
 from cutgraph.retrieval.indexing import index_footage
 from cutgraph.retrieval.scene_index import SceneIndex
+from tests.loopback import HANG_UP, LoopbackServer
 from tests.retrieval.films import snapshot
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
@@ -114,6 +115,18 @@ def test_a_chroma_server_answers_like_the_embedded_index_and_is_refilled(
     server.wait()
     with pytest.raises(CutgraphError, match="the Chroma server cannot be used"):
         footage.nearest(query, 5)
+
+
+def test_a_chroma_server_that_hangs_is_named(rainbow_footage, monkeypatch):
+    monkeypatch.setattr("cutgraph.retrieval.scene_index.SERVER_TIMEOUT_S", 0.5)
+
+    class Hanging(LoopbackServer):
+        def respond(self, received):
+            self.closing.wait()
+            return HANG_UP
+
+    with Hanging() as server, pytest.raises(CutgraphError, match=f"{server.origin}: .* timed out"):
+        SceneIndex(rainbow_footage.vectors, server.origin).filled()
 
 
 def test_an_absent_scheduler_is_named(store, settings, rainbow, silent_port):
