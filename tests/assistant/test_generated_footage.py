@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,21 @@ def test_generate_retries_a_download_for_nothing(cutgraph, video_service):
     video_service.storage.faults += [Http(503, {})] * 3
     assert video_service.storage.origin in cutgraph("generate", "mist")["error"]
     assert Path(cutgraph("generate", "mist")["output"]).exists() and len(video_service.jobs) == 1
+
+
+@pytest.mark.parametrize("option", ["--resume", "--cancel"])
+def test_a_clip_left_waiting_is_resumed_or_cancelled_by_its_id(cutgraph, video_service, monkeypatch, option):
+    finishing, video_service.statuses = video_service.statuses, [video_service.QUEUED]
+    with monkeypatch.context() as impatient:
+        impatient.setenv("CUTGRAPH_GENERATION_TIMEOUT_S", "0.001")
+        clip_id = re.search(r"clip-\w+", cutgraph("generate", option[2:])["error"])[0]
+    if option == "--resume":
+        video_service.statuses = finishing
+        assert Path(cutgraph("generate", option, clip_id)["output"]).exists()
+        assert "no longer queued" in cutgraph("generate", "--cancel", clip_id)["error"]
+    else:
+        assert cutgraph("generate", option, clip_id) == {"cancelled": clip_id}
+    assert [job.cancelled for job in video_service.jobs] == [option == "--cancel"]
 
 
 def test_with_no_footage_a_montage_is_made_of_generated_clips(cutgraph, video_service, material):

@@ -26,6 +26,7 @@ VIDEO_MODEL = group(
     video_model=(str, "A Wan or Seedance model. Its key is CUTGRAPH_GENERATION_API_KEY.", "--model"),
     video_base_url=(str, "The service's address.", "--base-url"),
     resume=(str, "Go on with this unfinished clip instead; nothing is bought."),
+    cancel=(str, "Cancel this unfinished clip instead, if the service has not begun it."),
 )
 
 
@@ -39,7 +40,7 @@ def generate(
     with terminal(options) as session:
         from cutgraph.documents import atomic_path
         from cutgraph.events import progress_between
-        from cutgraph.generation.clips import generate_clip, resume_clip
+        from cutgraph.generation.clips import cancel_clip, generate_clip, resume_clip
         from cutgraph.generation.endpoints import resolve_endpoint
         from cutgraph.generation.request import ClipRequest
         from cutgraph.generation.service import GenerationError
@@ -63,6 +64,11 @@ def generate(
             chosen.api_key = settings.generation.api_key  # A key that was set alone is meant for these options.
         endpoint = resolve_endpoint(chosen, settings)
         folder, on_progress = Store(settings.home).generated_dir, progress_between(0, 1, "Generating the clip")
+        if clip_id := given("cancel"):
+            if not cancel_clip(clip_id, endpoint, folder):
+                raise GenerationError(f"Clip {clip_id} is no longer queued, so it cannot be cancelled.")
+            session.finish({"cancelled": clip_id}, f"Cancelled clip {clip_id}.")
+            return
         with session.phase("render"):
             if clip_id := given("resume"):
                 clip = resume_clip(clip_id, endpoint, folder, on_progress=on_progress)
