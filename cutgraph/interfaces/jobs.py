@@ -9,8 +9,7 @@ from typing import Any, Literal
 
 from cutgraph.errors import CutgraphError, InputError, StoppedError
 from cutgraph.events import Event, EventSink
-from cutgraph.graph.runner import AskUser, run
-from cutgraph.request import EditRequest
+from cutgraph.graph.runner import AskUser
 from cutgraph.settings import Settings
 from cutgraph.stop import StopToken, watching
 
@@ -154,18 +153,6 @@ class Jobs:
             turns.join(job)
         threading.Thread(target=job._carry_out, args=[work], name=f"job-{job.id}", daemon=True).start()
         return job
-
-    def start_edit(
-        self, request: EditRequest | dict[str, Any], settings: Settings | None = None, parallel: bool = True
-    ) -> BackgroundJob:
-        """A malformed request raises `InputError` here. Trouble with its files fails the job."""
-        checked = request if isinstance(request, EditRequest) else EditRequest.checked(request)
-
-        def edit(on_event: EventSink, stop: StopToken, ask_user: AskUser) -> dict[str, Any]:
-            chosen = settings or self.settings
-            return run(checked, chosen, on_event=on_event, stop=stop, ask_user=ask_user, parallel=parallel)
-
-        return self.start(edit, label=checked.instruction or ("Revision" if checked.from_edit else "Montage"))
 
     def get(self, job_id: str) -> BackgroundJob:
         if job := self._jobs.get(job_id):

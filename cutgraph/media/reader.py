@@ -69,10 +69,6 @@ class FrameReader:
             return (self._photo(draft) for _ in moments_s)
         return self._frames(lambda decoder: decoder.pictures_at(map(decoder.track.pts, moments_s)), draft)
 
-    def keyframes(self, times_s: Iterable[float]) -> Iterator[Frame]:
-        """Draft frames at keyframe times from `packets()`. Each costs one decoded packet."""
-        return self.frames_at(times_s, draft=True)
-
     def packets(self) -> PacketTable:
         """Every frame's time, size and kind, without decoding any."""
         if self._is_photo:

@@ -1,6 +1,7 @@
 import pytest
 
 from cutgraph.errors import InputError
+from cutgraph.graph.runner import run
 from cutgraph.interfaces.jobs import Jobs
 from cutgraph.settings import Settings
 from cutgraph.stop import pause
@@ -46,5 +47,5 @@ def test_a_question_frees_the_machine_until_it_is_answered(jobs):
 
 
 def test_a_failure_is_kept_as_one_line(jobs):
-    job = jobs.start_edit({"videos": ["nowhere.mp4"]})
+    job = jobs.start(lambda *_: run({"videos": ["nowhere.mp4"]}), label="edit")
     assert reaches(job, "failed") and "nowhere.mp4: no such file" in job.error and jobs.get(job.id) is job

@@ -103,12 +103,12 @@ def test_packets_list_every_frame_and_keyframes_can_be_fetched(clock):
         table = reader.packets()
         assert table.times_s == pytest.approx(times_s, abs=0.0011)
         assert table.is_key[0] and table.sizes.min() > 0
-        assert shown(reader.keyframes(table.times_s[table.is_key])) == pytest.approx(times_s[table.is_key])
+        assert shown(reader.frames_at(table.times_s[table.is_key], draft=True)) == pytest.approx(times_s[table.is_key])
 
 
 def test_a_keyframe_costs_one_picture(plain, decoded):
     with FrameReader(plain) as reader:
-        assert shown(reader.keyframes([1, 2, 9])) == pytest.approx([1, 2, 9])
+        assert shown(reader.frames_at([1, 2, 9], draft=True)) == pytest.approx([1, 2, 9])
     assert len(decoded) == 3
 
 
