@@ -16,7 +16,7 @@ from cutgraph.perception.music.rhythm import Rhythm, hear_rhythm
 from cutgraph.perception.music.series import span_means
 from cutgraph.perception.music.spectrum import RATE_HZ, Spectrum, measure_spectrum
 
-ANALYSIS_KEY = "music-1"  # change it whenever results change, so that cached ones are not reused
+ANALYSIS_KEY = "music-2"  # change it whenever results change, so that cached ones are not reused
 SILENT_PEAK = 1e-4  # -80 dB: about three steps of 16-bit sound
 AUDIBLE_SHARE_OF_PEAK = 0.005
 SHORTEST_SONG_S = 1.0

@@ -6,7 +6,7 @@ from cutgraph.perception.music.series import TINY, before_and_after, moving_mean
 from cutgraph.perception.music.spectrum import RATE_HZ
 
 SEARCH_MS = 40
-ATTACK_MS = 8
+CLICK_MS, THUMP_MS = 8, 20  # how long a rise is measured over: a kick's slow waves need longer
 STEADY_REACHES = (2, 4, 8, 16)  # beats on each side that a straight line is fitted to
 STEADY_WITHIN_S = 0.006
 OUTLIER_S = 0.015
@@ -18,18 +18,23 @@ def time_precisely(beats_s: np.ndarray, samples: np.ndarray) -> np.ndarray:
 
 def find_attacks(times_s: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The time and sharpness of the attack nearest to each time."""
-    reach_ms, per_ms = SEARCH_MS + 2 * ATTACK_MS, RATE_HZ // 1000
+    reach_ms, per_ms = SEARCH_MS + THUMP_MS, RATE_HZ // 1000
     around = np.round(times_s * RATE_HZ).astype(int)[:, None] + np.arange(-reach_ms * per_ms - 1, reach_ms * per_ms)
     excerpts = np.where(around >= 0, samples.take(around, mode="clip"), 0)
-    # Differencing removes the bass, whose slow waves would look like attacks at this scale.
-    power = (np.diff(excerpts) ** 2).reshape(len(times_s), -1, per_ms).mean(axis=2).T
-    before, after = before_and_after(power, ATTACK_MS)
-    floor = 0.3 * power.mean(axis=0) + 0.01 * power.mean() + TINY**2
-    rises = np.log((after + floor) / (before + floor))[2 * ATTACK_MS : -2 * ATTACK_MS].clip(0).T
+    # Differencing keeps the treble, which times a hit best. Under distorted guitars only a drum's body stands out.
+    rises = (_rises(np.diff(excerpts), CLICK_MS) + _rises(excerpts[:, 1:], THUMP_MS))[:, THUMP_MS:-THUMP_MS]
     offsets_ms = np.arange(-SEARCH_MS, SEARCH_MS)
     usual_ms = offsets_ms[moving_mean((rises**2).sum(axis=0), 3).argmax()]
     likely = rises * np.exp(-0.5 * ((offsets_ms - usual_ms) / 15) ** 2) + TINY * (offsets_ms == usual_ms)
     return times_s + offsets_ms[likely.argmax(axis=1)] / 1000, likely.max(axis=1)
+
+
+def _rises(excerpts: np.ndarray, span_ms: int) -> np.ndarray:
+    """At each millisecond of each excerpt, the log of how much more power follows than precedes."""
+    power = (excerpts**2).reshape(len(excerpts), -1, RATE_HZ // 1000).mean(axis=2).T
+    before, after = before_and_after(power, span_ms)
+    floor = 0.3 * power.mean(axis=0) + 0.01 * power.mean() + TINY**2
+    return np.log((after + floor) / (before + floor)).clip(0).T
 
 
 def _evened(attacks_s: np.ndarray, sharpness: np.ndarray) -> np.ndarray:
