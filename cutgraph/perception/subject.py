@@ -34,12 +34,28 @@ class _Banks(NamedTuple):
         return cls(actors, things, np.vstack([banks["places"], banks["empty"], scenery]), banks["faces"][0])
 
 
-def locate(view: View, query: np.ndarray | None, model: ImageTextModel) -> Box | None:
-    """The box of what `query` describes: a text's vector, a `photo_query`, or None for the main subject.
+class SubjectMap(NamedTuple):
+    """For each patch, the log-odds that it is on the subject, and how much it looks like a face."""
 
-    The box holds the head, and a wide one is trimmed to centre on the face, so that a narrow crop keeps it.
-    None means that nothing stands out. Whether the thing is there at all is for `Tagger.presence` to say.
-    """
+    odds: np.ndarray
+    faces: np.ndarray
+
+    def box(self) -> Box | None:
+        """The box holds the head, and a wide one is trimmed to centre on the face, so that a narrow crop keeps it.
+
+        None means that nothing stands out. Whether the thing is there at all is for `Tagger.presence` to say.
+        """
+        if self.odds.max() < _LEAST_ODDS:
+            return None
+        return _around_head(_richest_box(self.odds - min(_INCLUDED_ODDS, self.odds.max() - 1.2)), self.faces)
+
+
+def locate(view: View, query: np.ndarray | None, model: ImageTextModel) -> Box | None:
+    return map_subject(view, query, model).box()
+
+
+def map_subject(view: View, query: np.ndarray | None, model: ImageTextModel) -> SubjectMap:
+    """`query` describes the subject: a text's vector, a `photo_query`, or None for whatever stands out."""
     banks = _Banks.of(model)
     meaning = _any_subject(view, banks) if query is None else _described(view, query, banks)
     faces = view.patches @ banks.face - (view.patches @ banks.backdrops.T).mean(axis=2)
@@ -49,13 +65,10 @@ def locate(view: View, query: np.ndarray | None, model: ImageTextModel) -> Box |
     distances = np.linalg.norm(cells[:, None] - cells, axis=2)
     down, across = ((cells + 0.5) / faces.shape - 0.5).T
 
-    # Log-odds that a patch is on the subject. The weights are a logistic fit to boxes drawn on sample frames.
+    # The weights are a logistic fit to boxes drawn on sample frames.
     odds = 2.9 * np.tanh(meaning.ravel() / 0.06) + 20 * faces.ravel() - 5 * np.hypot(across, down / 2)
     odds += _objectness(view, likeness, distances)
-    odds = _shared_among_like_neighbours(odds, likeness, distances).reshape(faces.shape)
-    if odds.max() < _LEAST_ODDS:
-        return None
-    return _around_head(_richest_box(odds - min(_INCLUDED_ODDS, odds.max() - 1.2)), faces)
+    return SubjectMap(_shared_among_like_neighbours(odds, likeness, distances).reshape(faces.shape), faces)
 
 
 def _any_subject(view: View, banks: _Banks) -> np.ndarray:

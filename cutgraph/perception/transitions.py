@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from cutgraph.perception.motion import measure_steps
+from cutgraph.perception.picture import cropped
 from cutgraph.perception.series import runs, within
 from cutgraph.stop import raise_if_stopped
+from cutgraph.timeline import Box
 
 _BLACK_PEAK = 26  # a frame with nothing brighter than this is black
 _BLANK_DEVIATION = 1.5
@@ -20,6 +22,7 @@ _FLASH_S = 0.25
 _FADE_RATE = 0.25  # change of log contrast a second
 _FADE_DEPTH = 0.6
 _CLIPPED_FADE_DEPTH = 0.2  # for a fade of which the window shows only a part
+_WASH_RATE, _WASH_DEPTH, _WASH_LEVELS = 0.2, 0.5, 12
 _DISSOLVE_HALF_LENGTHS_S = (0.15, 0.3, 0.6, 1.2)
 _DISSOLVE_MISFIT = 0.14  # a wipe gives 0.25, and movement more
 _DISSOLVE_MARGIN_S = 0.12
@@ -35,18 +38,18 @@ class Transitions(NamedTuple):
     """The frame is blank, or part of a flash, a fade, a dissolve or a whip of movement."""
 
 
-def find_transitions(thumbnails: np.ndarray, times_s: np.ndarray, surprise: np.ndarray) -> Transitions:
-    """`surprise` is from `motion.measure_steps`."""
+def find_transitions(thumbnails: np.ndarray, times_s: np.ndarray, surprise: np.ndarray, area: Box) -> Transitions:
+    """`surprise` is from `motion.measure_steps`. Black bars around `area` would hide a loss of contrast."""
     height, width = thumbnails.shape[1:3]
     halved = [cv2.resize(each, (width // 2, height // 2), interpolation=cv2.INTER_AREA) for each in thumbnails]
-    greys = np.array([cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in halved], dtype=np.float32)
+    greys = np.array([cropped(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY), area) for each in halved], dtype=np.float32)
     blank = (greys.max(axis=(1, 2)) < _BLACK_PEAK) | (greys.std(axis=(1, 2)) < _BLANK_DEVIATION)
 
     jolts = _jolts(surprise, times_s)
     starts_shot, flashes = _cuts_and_flashes(thumbnails, greys, times_s, surprise, jolts)
     pieces = np.cumsum(jolts)
     fades = _fades(greys, times_s, pieces)
-    dissolves = _dissolves(greys, times_s, pieces)
+    dissolves = _dissolves(greys, times_s, pieces) | _washes(greys, times_s, pieces)
     between = blank | flashes | fades | dissolves | ((surprise > _CHAOS_SURPRISE) & ~jolts)
 
     for first, past in runs(between):
@@ -96,7 +99,7 @@ def _fades(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.nda
     """Runs in which contrast steadily grows or shrinks, with nearly every pixel going the same way."""
     first, last = within(times_s, 0.1, pieces)
     log_contrast = np.log(greys.std(axis=(1, 2)) + 1)
-    rate = (log_contrast[last] - log_contrast[first]) / np.maximum(times_s[last] - times_s[first], 1e-3)
+    rate = _rate(log_contrast, times_s, first, last)
     change = greys[last] - greys[first]
     one_way = np.abs(change.sum(axis=(1, 2))) / (np.abs(change).sum(axis=(1, 2)) + 1)
 
@@ -105,9 +108,33 @@ def _fades(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.nda
         for start, past in runs((direction * rate > _FADE_RATE) & (one_way > 0.5)):
             depth = np.ptp(log_contrast[first[start] : last[past - 1] + 1])
             dim_end_is_unseen = start == 0 if direction > 0 else past == len(greys)
-            if depth > (_CLIPPED_FADE_DEPTH if dim_end_is_unseen else _FADE_DEPTH) and one_way[start:past].max() > 0.9:
+            if depth > (_CLIPPED_FADE_DEPTH if dim_end_is_unseen else _FADE_DEPTH) and one_way[start:past].max() > 0.85:
                 fades[start:past] = True
     return fades
+
+
+def _washes(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Dissolves to or from a plain picture, such as sky, in which edges and contrast drain away together."""
+    first, last = within(times_s, 0.15, pieces)
+    strengths = np.log([np.percentile(np.abs(_edges(greys)), 99, axis=1) + 2, greys.std(axis=(1, 2)) + 1]).T
+    rates = _rate(strengths, times_s[:, None], first, last)
+
+    washes = np.zeros(len(greys), dtype=bool)
+    for direction in (1, -1):
+        for start, past in runs((direction * rates > _WASH_RATE).all(axis=1)):
+            begins, ends = first[start], last[past - 1]
+            is_deep = np.abs(strengths[ends] - strengths[begins]).min() > _WASH_DEPTH
+            # Something that enters a bare scene adds edges too, but leaves most of the picture as it was.
+            if is_deep and np.median(np.abs(greys[ends] - greys[begins])) > _WASH_LEVELS:
+                # The faint end goes on for longer than it can be measured.
+                span_s = np.array([times_s[start], times_s[past - 1]])
+                span_s[int(direction < 0)] -= direction * np.ptp(span_s) / 2
+                washes |= (times_s >= span_s[0]) & (times_s <= span_s[1]) & (pieces == pieces[start])
+    return washes
+
+
+def _rate(values: np.ndarray, times_s: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    return (values[last] - values[first]) / np.maximum(times_s[last] - times_s[first], 1e-3)
 
 
 def _dissolves(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from cutgraph.perception.transitions import find_transitions
 from cutgraph.stop import raise_if_stopped
 from cutgraph.timeline import Box
 
-WINDOW_KEY = "window-2"
+WINDOW_KEY = "window-3"
 """Changes whenever the measures or the stored form would, so that saved windows can be keyed by it."""
 
 LONGEST_WINDOW_S = 600.0
@@ -27,6 +27,7 @@ STILL_WIDTH = 400
 _STILL_EVERY_S = 0.5
 _SHARPNESS_EVERY_S = 0.16
 _THUMBNAIL_PIXELS = 96 * 54
+_BIG_CHANGE_LEVELS = 16
 _BLURRED_BELOW = 0.15
 _SHAKY_ABOVE = 0.6
 _SHORTEST_STRETCH_S = 0.2
@@ -150,31 +151,42 @@ class _FrameNotes:
         self.sharpness: list[float] = []
         self.stills: list[Still] = []
         self._measured_s = -np.inf
+        self._last_kept = np.empty(0)
 
     def add(self, frame: Frame) -> None:
         image = frame.rgb(*self._measured_size)
         thumbnail = cv2.resize(image, self._thumbnail_size, interpolation=cv2.INTER_AREA)
-        # A big change may be a cut, and no shot should go without a still or take another's sharpness.
-        is_new = not self.thumbnails or cv2.norm(thumbnail, self.thumbnails[-1], cv2.NORM_L1) > 20 * thumbnail.size
+        # A big change may be a cut, and no shot should take another's sharpness.
+        is_new = not self.thumbnails or _is_far_from(thumbnail, self.thumbnails[-1])
         if is_new or frame.time_s >= self._measured_s + _SHARPNESS_EVERY_S:
             self.sharpness.append(picture.sharpness(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
             self._measured_s = frame.time_s
         else:
             self.sharpness.append(self.sharpness[-1])
-        if not self.stills or frame.time_s >= self.stills[-1].time_s + (0.2 if is_new else _STILL_EVERY_S - 1e-3):
+        if not self.stills or frame.time_s >= self.stills[-1].time_s + self._wait_for_still_s(thumbnail):
             self.stills.append(self.still(frame))
+            self._last_kept = thumbnail
         self.times_s.append(frame.time_s)
         self.thumbnails.append(thumbnail)
+
+    def _wait_for_still_s(self, thumbnail: np.ndarray) -> float:
+        """Less after a cut, and in quick action, where a crop that follows the subject would lose it."""
+        return 0.2 if _is_far_from(thumbnail, self._last_kept) else _STILL_EVERY_S - 1e-3
 
     def still(self, frame: Frame) -> Still:
         image = cv2.cvtColor(frame.rgb(*self._still_size), cv2.COLOR_RGB2BGR)
         return Still(frame.time_s, cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes())
 
 
+def _is_far_from(thumbnail: np.ndarray, other: np.ndarray) -> bool:
+    return cv2.norm(thumbnail, other, cv2.NORM_L1) > _BIG_CHANGE_LEVELS * thumbnail.size
+
+
 def _window(notes: _FrameNotes, reader: FrameReader, start_s: float, end_s: float, *, is_photo: bool) -> Window:
     times_s, thumbnails, sharpness = np.array(notes.times_s), np.array(notes.thumbnails), np.array(notes.sharpness)
     steps = measure_steps(thumbnails)
-    transitions = find_transitions(thumbnails, times_s, steps.surprise)
+    area = picture.picture_area(still.image for still in notes.stills)
+    transitions = find_transitions(thumbnails, times_s, steps.surprise, area)
     shots = np.cumsum(transitions.starts_shot)
     movement = describe_movement(steps, times_s, shots, transitions.jolts)
 
@@ -192,7 +204,6 @@ def _window(notes: _FrameNotes, reader: FrameReader, start_s: float, end_s: floa
     with_still = shots[np.searchsorted(times_s, [still.time_s for still in notes.stills])]
     lacking_s = [float(np.median(times_s[shots == shot])) for shot in np.setdiff1d(shots, with_still)]
     stills = sorted(notes.stills + [notes.still(frame) for frame in reader.frames_at(lacking_s, draft=True)])
-    area = picture.picture_area(still.image for still in stills)
     greys = (cv2.cvtColor(picture.cropped(each, area), cv2.COLOR_RGB2GRAY) for each in thumbnails)
     brightness, contrast = np.array([picture.exposure(grey) for grey in greys]).T
     return Window(

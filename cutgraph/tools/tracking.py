@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from cutgraph.perception.following import follow_subject
 from cutgraph.perception.image_text import View
-from cutgraph.perception.subject import locate
+from cutgraph.perception.window import Still
 from cutgraph.timeline import Clip, Crop, Sighting
 from cutgraph.tools.judge import PRESENT, alternatives
-from cutgraph.tools.room import CuttingRoom
+from cutgraph.tools.room import CuttingRoom, Opened
 
 NOTICEABLE_CROP = 1.15
+OUTSIDE_S = 0.3
 
 
 def with_subject(room: CuttingRoom, clip: Clip) -> Clip:
@@ -16,10 +18,9 @@ def with_subject(room: CuttingRoom, clip: Clip) -> Clip:
     if clip.crop.follow or clip.source not in room.catalogue.files or not needs_subject(room, clip):
         return clip
     opened = room.window_of(clip)
-    stills = opened.stills_in(clip.source_start, clip.source_end)
+    stills = _stills_around(opened, clip)
     views = [room.view(opened.file, still) for still in stills]
-    query = _whom_to_follow(room, clip, views)
-    boxes = [locate(view, query, room.catalogue.model) for view in views]
+    boxes = follow_subject(views, _whom_to_follow(room, clip, views), room.catalogue.model)
     follow = [Sighting(at_s=still.time_s, box=box) for still, box in zip(stills, boxes, strict=True) if box]
     return clip.model_copy(update={"crop": Crop(area=clip.crop.area, follow=follow)})
 
@@ -30,6 +31,14 @@ def needs_subject(room: CuttingRoom, clip: Clip) -> bool:
     mismatch = (info.width * area_width) / (info.height * area_height) / (canvas.width / canvas.height)
     is_cropped = canvas.fit == "crop" and max(mismatch, 1 / mismatch) > NOTICEABLE_CROP
     return is_cropped or canvas.show_boxes or info.kind == "photo"
+
+
+def _stills_around(opened: Opened, clip: Clip) -> list[Still]:
+    """Those in the clip and, short of a cut, those just outside it: a quick subject travels far between stills."""
+    cuts_s = opened.window.cuts_s
+    start_s = max([clip.source_start - OUTSIDE_S, *(cut_s for cut_s in cuts_s if cut_s <= clip.source_start + 1e-3)])
+    end_s = min([clip.source_end + OUTSIDE_S, *(cut_s for cut_s in cuts_s if cut_s >= clip.source_end - 1e-3)])
+    return opened.stills_in(start_s, end_s)
 
 
 def _whom_to_follow(room: CuttingRoom, clip: Clip, views: list[View]) -> np.ndarray | None:

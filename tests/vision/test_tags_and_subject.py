@@ -1,9 +1,11 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from cutgraph.perception.following import follow_subject
 from cutgraph.perception.subject import locate, photo_presence, photo_query
 from cutgraph.perception.tags import Tagger
 
@@ -58,7 +60,7 @@ def test_tags_describe_the_picture_in_plain_values(tags):
     [
         ("the big rabbit", ["rabbit's face", "rabbit on the right"], ["meadow", "dragon", "person"]),
         ("兔子", ["rabbit's face"], ["meadow", "dragon", "person"]),
-        ("people", ["person", "girl"], ["empty room", "meadow", "desert"]),
+        ("people", ["person", "girl"], ["empty room", "meadow", "empty car park"]),
         ("dragon", ["dragon"], ["desert", "car", "rabbit's face"]),
         ("cars", ["car"], ["empty car park", "person"]),
     ],
@@ -90,6 +92,19 @@ def test_words_choose_between_two_subjects(model, views):
     queries = model.embed_texts(["the big rabbit", "a squirrel"])
     rabbit, squirrel = (locate(views["rabbit and squirrel"], query, model) for query in queries)
     assert rabbit.centre[0] < 0.55 < squirrel.centre[0]
+
+
+def test_a_shot_with_two_subjects_stays_on_one_of_them(model, pictures):
+    rabbit, person = (cv2.resize(pictures[name], (200, 224)) for name in ("rabbit's face", "girl"))
+    gap = np.full((224, 200, 3), 140, np.uint8)
+    dimmed = [np.hstack([rabbit // left, gap, person // right]) for left, right in [(1, 3), (3, 1)] * 2]
+    sides = {round(2 * box.centre[0]) for box in follow_subject(model.view(dimmed), None, model) if box}
+    assert sides in ({0}, {2})
+
+
+def test_scenery_is_not_followed(model, pictures):
+    views = model.view([pictures["meadow"], pictures["empty car park"]])
+    assert follow_subject(views, model.embed_texts(["a calm landscape"])[0], model) == [None, None]
 
 
 def test_a_photo_finds_its_subject_in_other_shots(model, pictures, views, vectors):

@@ -77,6 +77,17 @@ def test_a_dissolve_parts_two_stretches(inspect):
     assert 0.7 < first_end_s < 32 / 30 < window.cuts_s[0] < 48 / 30 < second_start_s < 2
 
 
+def test_a_slow_dissolve_to_plain_sky_is_left_out_even_between_black_bars(inspect):
+    shares = np.interp(np.arange(90), [30, 85], [0, 1])
+    frames = [frame * (1 - share) + 130 * share for frame, share in zip(drift(ONE, 90), shares, strict=True)]
+    window = inspect([np.pad(frame, ((24, 24), (0, 0), (0, 0))) for frame in frames])
+    assert [usable(window, time_s) for time_s in (0.5, 1.6, 2.4)] == [True, False, False]
+
+
+def test_a_subject_that_enters_a_bare_scene_is_no_dissolve(media):
+    assert usable(inspect_window(media / "footage" / "intel_car_detection.mp4", 24, 28), 26)
+
+
 def test_blur_and_heavy_shake_are_left_out(inspect):
     blurred = [cv2.GaussianBlur(filmed(ONE), (0, 0), 4)] * 30
     shaken = [filmed(ONE, 100 + 9 * np.sin(index * 1.1), 100 + 7 * np.sin(index * 0.8)) for index in range(40)]

@@ -5,12 +5,12 @@ import numpy as np
 from cutgraph.perception.music.series import (
     above_neighbours,
     before_and_after,
-    best_path,
     moving_mean,
     standardised,
     unit_rows,
 )
 from cutgraph.perception.music.spectrum import BASS, MIDDLE, TREBLE, Spectrum, change_across, means_between, strength_at
+from cutgraph.perception.viterbi import best_path
 
 # How strongly each beat of the bar is expected to show (a change of harmony or texture, a kick rather than a snare).
 PATTERNS = {

@@ -11,7 +11,6 @@ from cutgraph.perception.music.series import (
     TINY,
     above_neighbours,
     before_and_after,
-    best_path,
     moving_mean,
     ramp,
     span_means,
@@ -26,6 +25,7 @@ from cutgraph.perception.music.spectrum import (
     strength_at,
     to_frames,
 )
+from cutgraph.perception.viterbi import best_path
 
 FLIP_COST = 1000.0  # where the grid is steady; a tick's vote is worth about 1
 STUMBLE_SHARE = 0.008  # of that cost, where it is not

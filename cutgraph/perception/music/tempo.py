@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutgraph import stop
-from cutgraph.perception.music.series import TINY, before_and_after, best_path, moving_mean
+from cutgraph.perception.music.series import TINY, before_and_after, moving_mean
 from cutgraph.perception.music.spectrum import FRAME_RATE_HZ, Spectrum, standing_out
+from cutgraph.perception.viterbi import best_path
 
 TEMPI_BPM = np.geomspace(50, 220, 150)
 PERIODS = 60 * FRAME_RATE_HZ / TEMPI_BPM  # in frames
