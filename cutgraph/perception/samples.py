@@ -33,7 +33,7 @@ class Samples(NamedTuple):
     vectors: np.ndarray
     measures: np.ndarray
     layouts: np.ndarray
-    """Each picture as a few RGB cells, shaped (shots, cells, 3)."""
+    """From `layout_of`, shaped (shots, cells, 3)."""
     jpegs: list[bytes]
 
 
@@ -53,9 +53,14 @@ def sample_shots(path: Path, info: MediaInfo, shots: list[PlannedShot], models_d
         times_s=np.array([frame.time_s for frame in seen]),
         vectors=_embed_each_picture_once(images, models_dir),
         measures=np.array([measure_picture(image) for image in images]),
-        layouts=np.array([_glance(image, _LAYOUT_SIZE).reshape(-1, 3) for image in images]),
+        layouts=np.array([layout_of(image) for image in images]),
         jpegs=[jpeg_bytes(Image.fromarray(image)) for image in images],
     )
+
+
+def layout_of(image: np.ndarray) -> np.ndarray:
+    """The picture as a few RGB cells: where it is light and dark, and in which colours."""
+    return _glance(image, _LAYOUT_SIZE).reshape(-1, 3)
 
 
 def _thumbnail_size(info: MediaInfo) -> tuple[int, int]:

@@ -151,7 +151,7 @@ class _FrameNotes:
         self.sharpness: list[float] = []
         self.stills: list[Still] = []
         self._measured_s = -np.inf
-        self._last_kept = np.empty(0)
+        self._last_kept: np.ndarray = np.empty(0)
 
     def add(self, frame: Frame) -> None:
         image = frame.rgb(*self._measured_size)

@@ -12,7 +12,7 @@ from cutgraph.perception.picture import PictureMeasures
 from cutgraph.perception.takes import settle_shots
 from cutgraph.retrieval.analysis import analyse_files
 from cutgraph.retrieval.assets import Asset, SourceFile
-from cutgraph.retrieval.file_index import FileIndex
+from cutgraph.retrieval.file_index import FileIndex, Rows
 from cutgraph.retrieval.scene_index import SceneIndex
 from cutgraph.retrieval.store import Store
 from cutgraph.settings import Settings
@@ -41,13 +41,15 @@ class Shot:
 
 
 class Footage:
-    """`shots` are in file order, then time order. A shot's id is its place in `shots` and its row in `vectors`."""
+    """`shots` are in file order, then time order. A shot's id is its place in `shots` and its row in the arrays."""
 
     def __init__(self, indexes: list[FileIndex], chroma_url: str | None) -> None:
         self.shots: list[Shot] = []
         self._indexes = indexes
         self._places = [(index, number) for index in indexes for number in range(len(index.plan))]
-        self.vectors = np.concatenate([self._add_file(index) for index in indexes])
+        rows = [self._add_file(index) for index in indexes]
+        self.vectors = np.concatenate([each.vectors for each in rows])
+        self.layouts = np.concatenate([each.layouts for each in rows])
         self.scene_index = SceneIndex(self.vectors, chroma_url)
 
     def thumbnail(self, shot_id: int) -> np.ndarray:
@@ -63,8 +65,8 @@ class Footage:
     def is_still_stored(self) -> bool:
         return all(index.is_still_stored() for index in self._indexes)
 
-    def _add_file(self, index: FileIndex) -> np.ndarray:
-        samples_s, vectors, measures, layouts = index.rows()
+    def _add_file(self, index: FileIndex) -> Rows:
+        samples_s, vectors, measures, layouts = rows = index.rows()
         take = self.shots[-1].take if self.shots else -1
         for number, settled in enumerate(settle_shots(index.plan, samples_s, vectors, layouts)):
             take += settled.starts_take
@@ -79,7 +81,7 @@ class Footage:
                 motion=settled.motion,
             )
             self.shots.append(shot)
-        return vectors
+        return rows
 
 
 _open: OrderedDict[tuple[object, ...], Footage] = OrderedDict()

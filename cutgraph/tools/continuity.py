@@ -10,6 +10,8 @@ from cutgraph.tools.options import Option
 SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.
 INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
 SAME_SET_UP = 22.0  # Under this, the camera stood in the same place.
+UNLIKE_LAYOUT = 60.0  # About the difference between two shots taken at random.
+LAYOUT_WEIGHT = 4.0
 SAME_MOMENT_S = 6.0
 JUMP_CUT_COST = 0.6
 
@@ -27,6 +29,8 @@ class Lineup:
         self.end_s = self.start_s + [option.end_s - option.start_s for option in options]
         self.shot_size = np.array([option.shot_size for option in options])
         self.vectors = np.array([option.vector for option in options]).reshape(len(options), catalogue.vectors.shape[1])
+        cells = catalogue.footage.layouts[0].size
+        self.layouts = np.array([option.layout for option in options], float).reshape(len(options), cells)
         self.pan = np.array([option.pan for option in options]).reshape(-1, 2, 2)
         self.eye = np.array([option.eye for option in options]).reshape(-1, 2, 2)
         self.measured = np.flatnonzero([option.thumbnail is not None for option in options])
@@ -40,7 +44,7 @@ class Lineup:
         """How each option repeats each other one, in three layers.
 
         First, how strongly a viewer would think "I have seen this shot": infinite where the two clash. Then how
-        alike their content is, from 0 to 1. Last, whether they come from one file.
+        alike they are, in content and in colours. Last, whether they come from one file.
         """
         cosine, pixels = self.vectors @ other.vectors.T, self._pixel_difference(other)
         same_file = self.file[:, None] == other.file
@@ -49,7 +53,8 @@ class Lineup:
         same_moment = (self.take[:, None] == other.take) & (shared_s > -SAME_MOMENT_S)
         twin = same_moment | (cosine > 0.945) | ((cosine > 0.88) & (pixels < SAME_SET_UP))
         seen = twin + 8 * np.clip(1 - pixels / INVISIBLE_CUT, 0, 1) * (cosine > 0.95)
-        return np.stack([np.where(clash, np.inf, seen), np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2, same_file], axis=2)
+        alike = np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2 + LAYOUT_WEIGHT * self._resemblance(other)
+        return np.stack([np.where(clash, np.inf, seen), alike, same_file], axis=2)
 
     def jump_cuts(self, after: "Lineup") -> np.ndarray:
         """True where the cut would barely change the picture."""
@@ -70,9 +75,15 @@ class Lineup:
         smooth = 0.06 * same_size + 0.08 * pan_reverses + 0.12 * eye_travels + 0.1 * alike
         return smooth + JUMP_CUT_COST * self.jump_cuts(after) + 0.15 * unseen
 
+    def _resemblance(self, other: "Lineup") -> np.ndarray:
+        """From 0 to 1: the same colours in the same places, whatever they depict. The index knows this much."""
+        squares = (self.layouts**2).sum(axis=1)[:, None] + (other.layouts**2).sum(axis=1)
+        levels = np.sqrt(np.maximum(squares - 2 * self.layouts @ other.layouts.T, 0) / self.layouts.shape[1])
+        return np.clip(1 - levels / UNLIKE_LAYOUT, 0, 1)
+
     def _pixel_difference(self, other: "Lineup") -> np.ndarray:
         """Infinite for guesses, whose pixels are not known."""
         difference = np.full((len(self.options), len(other.options)), np.inf)
         for row, thumbnail in zip(self.measured, self.thumbnails if len(other.measured) else [], strict=False):
-            difference[row, other.measured] = np.abs(other.thumbnails - thumbnail).mean(axis=1)
+            difference[row, other.measured] = np.abs(other.thumbnails - thumbnail).mean(axis=(1, 2, 3))
         return difference

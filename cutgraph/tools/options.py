@@ -36,6 +36,7 @@ class Option:
     start_s: float
     speed: float
     vector: np.ndarray
+    layout: np.ndarray
     shot_size: float
     scores: dict[str, float]
     merit: float
@@ -111,9 +112,8 @@ def guesses(room: CuttingRoom, slot: Slot, shots: Sequence[Shot]) -> list[Option
         speed = room.speed(shot.file, slot)
         start_s = max(shot.start_s, (shot.start_s + shot.end_s - slot.length_s * speed) / 2)
         shot_merit = merit(room, slot, shot, scores, tags)
-        options.append(
-            Option(slot, shot, start_s, speed, catalogue.vectors[shot.id], tags.shot_size, scores, shot_merit)
-        )
+        look = catalogue.vectors[shot.id], catalogue.footage.layouts[shot.id]
+        options.append(Option(slot, shot, start_s, speed, *look, tags.shot_size, scores, shot_merit))
     return options
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cutgraph.beat_grid import beats_inside
+from cutgraph.perception.samples import layout_of
 from cutgraph.timeline import Clip, Slot, SourceRange
 from cutgraph.tools.options import WEIGHTS, Option, merit, motion_fit, picture_quality
 from cutgraph.tools.room import CuttingRoom, Opened, is_long
@@ -117,6 +118,7 @@ def _option(
     views = opened.nearest_view[frames]
     vector, tags = opened.vectors[views].mean(axis=0), opened.tags[views[len(views) // 2]]
     shot = room.catalogue.shot_at(opened.file.path, middle_s)
+    thumbnail = opened.thumbnails[opened.still_near(middle_s)]
     scores = {name: float(column[row]) for name, column in columns.items()}
 
     def at_both_ends(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -129,11 +131,12 @@ def _option(
         start_s=start_s,
         speed=speed,
         vector=vector / np.linalg.norm(vector),
+        layout=layout_of(thumbnail),
         shot_size=tags.shot_size,
         scores=scores,
         merit=merit(room, slot, shot, scores, tags) + SEEN_BONUS * (3 if is_long(opened.file) else 1),
         opened=opened,
-        thumbnail=opened.thumbnails[opened.still_near(middle_s)],
+        thumbnail=thumbnail,
         pan=at_both_ends(window.pan_x, window.pan_y),
         eye=at_both_ends(window.eye_x, window.eye_y),
     )

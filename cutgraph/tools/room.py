@@ -174,7 +174,7 @@ def is_long(file: SourceFile) -> bool:
 
 
 def tiny(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, (32, 18), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
+    return cv2.resize(image, (32, 18), interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
 def open_room(settings: Settings, plan_path: str) -> CuttingRoom:
