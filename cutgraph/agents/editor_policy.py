@@ -11,6 +11,7 @@ from cutgraph.tools.desk import Desk, Json
 
 SEARCH, OPEN, REVIEW, COMMIT = "semantic_neighborhood_retrieval", "fine_grained_shot_trimming", "review_clip", "commit"
 OPENINGS_A_RUNG = 3
+MOST_SEARCHES_A_RUNG = 24
 
 LADDER: list[tuple[str, Json]] = [
     ("Searching the planned scenes.", {}),
@@ -43,6 +44,8 @@ def next_move(desk: Desk, history: list[AnyMessage]) -> AIMessage:
         return _call(history, "This sequence scores best.", REVIEW, fills=_fills(suggested), **flaws)
     if passed := {verdict["slot"] for verdict in observation.get("verdicts", []) if verdict["ok"]}:
         return _call(history, "", COMMIT, fills=[f for f in last["args"]["fills"] if f["slot"] in passed], **flaws)
+    if last["args"].get("opened_only") and last["args"].get("anywhere") and searches.count(rung) < MOST_SEARCHES_A_RUNG:
+        return _call(history, "Nothing opened so far fits; looking at more.", SEARCH, **LADDER[rung][1])
     if rung + 1 < len(LADDER):
         return _search(history, rung + 1)
     return AIMessage(f"No free footage fits {len(desk.slots)} of my slots.", name=LOCAL_EDITOR)

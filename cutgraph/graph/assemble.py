@@ -98,7 +98,7 @@ def find_conflicts(room: CuttingRoom, fills: Fills, *, fussy: bool = False) -> l
     clips = clips_in(fills)
     lineup = Lineup([option_of(room, clip) for clip in clips], room.catalogue)
     clashes = lineup.clashes(lineup)
-    if fussy:
+    if fussy and clips:
         sections = np.array([room.plan.slots[clip.slot].section for clip in clips])
         jumps = lineup.jump_cuts(lineup) & np.eye(len(clips), k=1, dtype=bool)
         twins = lineup.echoes(lineup)[..., 0] >= 1

@@ -101,15 +101,13 @@ class Desk:
             raise ToolException(f"There is no shot {shot_id}. Use the ids that retrieval gave you.")
         return self.room.catalogue.shots[shot_id]
 
-    def window_holding(self, span: SourceRange) -> Opened | None:
-        for opened in self.windows:
-            held = opened.span
-            if (
-                held.source == span.source
-                and held.source_start - 0.05 <= span.source_start < span.source_end <= held.source_end + 0.05
-            ):
-                return opened
-        return None
+    def windows_holding(self, span: SourceRange) -> list[Opened]:
+        return [
+            opened
+            for opened in self.windows
+            if opened.span.source == span.source
+            and opened.span.source_start - 0.05 <= span.source_start < span.source_end <= opened.span.source_end + 0.05
+        ]
 
     def free_in(self, opened: Opened, *, allow_flaws: bool = False) -> list[Span]:
         return free_spans(self.room, opened, [*self.forbidden, *self.taken], relaxed=allow_flaws)

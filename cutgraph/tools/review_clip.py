@@ -3,7 +3,6 @@
 from itertools import accumulate
 from typing import Annotated, Any
 
-import numpy as np
 from langchain_core.tools import ToolException, tool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
@@ -85,13 +84,17 @@ def _fit(desk: Desk, piece: Piece, part: Slot, allow_flaws: bool) -> Option:
     asked = SourceRange(
         source=shot.file.path, source_start=max(0, piece.start), source_end=max(0, piece.start) + length_s
     )
-    opened = desk.window_holding(asked) or room.open(window_span)
-
-    starts_s = possible_starts(room, opened, part, desk.free_in(opened, allow_flaws=allow_flaws))
-    nudges_s = np.abs(starts_s - piece.start)
-    is_free = len(starts_s) and nudges_s.min() <= LONGEST_NUDGE_S
-    option = placed_at(room, opened, part, float(starts_s[nudges_s.argmin()]) if is_free else asked.source_start)
-    objection = desk.objection(option) or (None if is_free else "it crosses a cut, a title or unusable frames")
+    # Windows that overlap can disagree by a frame on where a stretch ends, and the search offers from any of them.
+    windows = desk.windows_holding(asked) or [room.open(window_span)]
+    near = [
+        (opened, start_s)
+        for opened in windows
+        for start_s in possible_starts(room, opened, part, desk.free_in(opened, allow_flaws=allow_flaws)).tolist()
+        if abs(start_s - piece.start) <= LONGEST_NUDGE_S
+    ]
+    opened, start_s = min(near, key=lambda fit: abs(fit[1] - piece.start), default=(windows[0], asked.source_start))
+    option = placed_at(room, opened, part, start_s)
+    objection = desk.objection(option) or (None if near else "it crosses a cut, a title or unusable frames")
     if objection:
         raise ToolException(f"Shot {shot.id} from {piece.start:.2f} s cannot be used: {objection}.")
     return option

@@ -70,7 +70,7 @@ def _still_unopened(desk: Desk, slot: Slot, anywhere: bool) -> list[Option]:
     return [
         option
         for option in candidates(desk.room, slot, anywhere=anywhere)
-        if not desk.window_holding(desk.room.span_to_open(option.shot, slot))
+        if not desk.windows_holding(desk.room.span_to_open(option.shot, slot))
         and not any(option.span.overlaps(span) for span in desk.forbidden)
     ]
 

@@ -95,3 +95,12 @@ def test_an_edit_outlives_pruning_and_follows_its_moved_footage(small, tmp_path)
     graph.invoke({"videos": [moved], "until": "deconstruct"}, context=context)
     rendered = graph.invoke({"from_edit": made["edit_id"]}, context=context)
     assert ranges(rendered) == [(str(moved), *times) for _, *times in ranges(made)]
+
+
+def test_any_shot_can_be_banned_in_a_trailer_that_is_mostly_fades(media):
+    request = {"videos": [media / "footage/sintel_trailer_480p.mp4"], "audio": media / "music/mdb_rock.wav"}
+    first = graph.invoke(request | {"instruction": "a girl and a dragon", "duration": 4, "until": "assemble"})
+    for clip in record(first).clips:
+        ban = {"source": clip.source, "start": clip.source_start, "end": clip.source_end}
+        edit = record(revise(first["edit_id"], ban=[ban], until="assemble"))
+        assert not any(other.overlaps(clip, margin_s=-0.002) for other in edit.clips)

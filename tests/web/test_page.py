@@ -114,6 +114,11 @@ def test_upload_make_reload_play_swap_undo_and_download(page, files, tmp_path):
     button(page, "Ban").click()
     expect(second).not_to_have_attribute("src", replaced)
 
+    banned_for = second.get_attribute("src")
+    page.get_by_label("What to show instead").fill("a desert")
+    button(page, "Replace").click()
+    expect(second).not_to_have_attribute("src", banned_for)
+
     page.get_by_text("Export", exact=True).click()
     with page.expect_download() as download:
         button(page, "EDL").click()
@@ -122,7 +127,8 @@ def test_upload_make_reload_play_swap_undo_and_download(page, files, tmp_path):
     page.get_by_role("searchbox").fill("snowy mountains")
     page.get_by_role("searchbox").press("Enter")
     page.locator("#hits .tile").first.click()
-    expect(button(page, "Use as shot 2")).to_be_visible()
+    button(page, "Use as shot 2").click()
+    expect(button(page, "Pinned")).to_be_visible()
     assert fits(page)
     page.set_viewport_size(NARROW)
     assert fits(page)
