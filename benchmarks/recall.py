@@ -1,12 +1,9 @@
-"""How much search finds of what an index of every shot finds: `python -m benchmarks.recall VIDEO ...`.
+"""How much search finds of what an index of every shot finds: `python -m benchmarks.recall VIDEO [COPY ...]`.
 
-The reference decodes every frame with scenedetect's adaptive detector and embeds the middle frame of each shot with
-the same model. For each query, each of its three best shots counts as found if one of the ten results that
-`cutgraph search` gives covers half of that shot or lies mostly inside it. Short shots, which hold no keyframe, are
-also counted on their own.
-
-Many shots match a query about equally, so no index finds them all. `control_recall` shows how many: it is the recall
-of a second index of every shot, which differs only in taking its frame three tenths of the way in.
+Copies hold the same pictures, encoded differently. scenedetect's adaptive detector gives the shots. What there is to
+find, for each query, is the three shots whose middle frames match it best. Search finds one if any of its ten results
+covers half of that shot or lies mostly inside it. The index of every shot finds one if it is among its own ten best.
+That index takes its frame three tenths of the way into each shot, since the middle one is the answer key itself.
 """
 
 import argparse
@@ -14,7 +11,7 @@ import json
 import tempfile
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scenedetect import AdaptiveDetector, detect
@@ -35,6 +32,10 @@ QUERIES = [  # of the shared footage, from which the benchmark's inputs are made
     *("a flying squirrel in the sky", "a red squirrel", "a grey chinchilla", "three rodents under a tree"),
     *("an acorn", "a bow and arrow", "sharp wooden stakes", "a skipping rope", "a kite", "a log", "a rock"),
     *("a forest seen from above", "pink clouds", "a title card", "a dark forest", "a tree trunk", "大兔子", "蝴蝶"),
+    *("a dragon", "a girl with red hair", "an old man with a beard", "a desert", "snowy mountains", "a ruined city"),
+    *("a white car", "a red car", "a woman in a room", "a man at a table", "an empty room", "a sword fight"),
+    *("a rabbit under a tree", "a sad rabbit", "a rabbit in a dark wood", "a squirrel on a branch", "a tall pine"),
+    *("a frightened animal", "tall grass", "a close-up of eyes", "a vine", "leaves on the ground", "blue sky"),
 ]
 
 Span = tuple[float, float]
@@ -50,23 +51,36 @@ def shows(result: dict[str, Any], shot: Span) -> bool:
     return shared_s >= 0.5 * min(result["end"] - result["start"], shot[1] - shot[0])
 
 
-def measure_recall(video: Path, settings: Settings, queries: list[str]) -> dict[str, Any]:
+class Reference(NamedTuple):
+    shots: list[Span]
+    wanted: np.ndarray
+    """(queries, BEST_OF_REFERENCE) shot numbers."""
+    found: np.ndarray
+    """Which of those the index of every shot finds."""
+
+
+def index_every_shot(video: Path, settings: Settings, queries: list[str]) -> Reference:
     shots, model, info = every_shot(video), image_text_model(settings.models_dir), probe(video)
     with FrameReader(video) as reader:
-        packets = reader.packets()
         times_s = [start_s + share * (end_s - start_s) for start_s, end_s in shots for share in (0.3, 0.5)]
         size = 400, round(400 * info.height / info.width)
         vectors = model.embed_images([frame.rgb(*size) for frame in reader.frames_at(times_s, draft=True)], fast=True)
     scores = model.embed_texts(queries) @ vectors.T
-    control, wanted = np.argsort(-scores[:, ::2])[:, :RESULTS], np.argsort(-scores[:, 1::2])[:, :BEST_OF_REFERENCE]
+    results, wanted = np.argsort(-scores[:, ::2])[:, :RESULTS], np.argsort(-scores[:, 1::2])[:, :BEST_OF_REFERENCE]
+    return Reference(shots, wanted, (wanted[:, :, None] == results[:, None, :]).any(axis=2))
 
-    def count_holding(times_s: np.ndarray) -> np.ndarray:
-        return np.diff(np.searchsorted(times_s, np.array(shots) - 1e-3), axis=1)[:, 0]
 
-    store = Store(settings.home)
+def measure_recall(video: Path, reference: Reference, settings: Settings, queries: list[str]) -> dict[str, Any]:
+    shots, wanted, store = reference.shots, reference.wanted, Store(settings.home)
+    with FrameReader(video) as reader:
+        packets = reader.packets()
+
+    def holds_any(times_s: np.ndarray) -> np.ndarray:
+        return np.diff(np.searchsorted(times_s, np.array(shots) - 1e-3), axis=1)[:, 0] > 0
+
     asset = register_asset(store, [video], None)
     samples_s = np.array([shot.sample_s for shot in open_footage(store, asset, settings).shots])
-    is_sampled, is_short = count_holding(samples_s) > 0, count_holding(packets.times_s[packets.is_key]) == 0
+    has_no_keyframe = ~holds_any(packets.times_s[packets.is_key])[wanted]
     searches = [search_footage(store, asset, settings, query, RESULTS) for query in queries]
     found = np.array(
         [
@@ -78,18 +92,14 @@ def measure_recall(video: Path, settings: Settings, queries: list[str]) -> dict[
         "video": video.name,
         "shots": len(shots),
         "samples": len(samples_s),
-        "shots_sampled": _share(is_sampled),
-        "short_shots": int(is_short.sum()),
-        "short_shots_sampled": _share(is_sampled[is_short]),
-        "recall": _share(found),
-        "control_recall": _share((wanted[:, :, None] == control[:, None, :]).any(axis=2)),
-        "recall_of_best": _share(found[:, 0]),
-        "recall_of_short_shots": _share(found[is_short[wanted]]),
+        "shots_sampled": int(holds_any(samples_s).sum()),
+        "to_find": found.size,
+        "found": int(found.sum()),
+        "found_by_every_shot": int(reference.found.sum()),
+        "to_find_between_keyframes": int(has_no_keyframe.sum()),
+        "found_between_keyframes": int(found[has_no_keyframe].sum()),
+        "found_between_keyframes_by_every_shot": int(reference.found[has_no_keyframe].sum()),
     }
-
-
-def _share(flags: np.ndarray) -> float | None:
-    return round(float(flags.mean()), 3) if flags.size else None
 
 
 if __name__ == "__main__":
@@ -99,6 +109,7 @@ if __name__ == "__main__":
     parser.add_argument("--home", type=Path, help="A store that may hold the index already.")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        chosen, wishes = Settings(home=asked.home or Path(scratch)), asked.query or QUERIES
+        answer_key = index_every_shot(asked.videos[0], chosen, wishes)
         for path in asked.videos:
-            row = measure_recall(path, Settings(home=asked.home or Path(scratch)), asked.query or QUERIES)
-            print(json.dumps(row), flush=True)
+            print(json.dumps(measure_recall(path, answer_key, chosen, wishes)), flush=True)

@@ -32,7 +32,7 @@ class PacketHints:
 
     def cuts_s(self) -> list[float]:
         """Where shots probably start, zero included. A cut on a B-frame shows a few frames late, in a P-frame."""
-        times_s, sizes, _ = self._packets
+        times_s, sizes, is_key = self._packets
         early_keys = self._early_keyframes()
         encoder_marks_cuts = len(early_keys) > max(2, len(self.keys_s) / 3)
         spikes = np.flatnonzero(self._surprise > (_UNMARKED_CUT_SURPRISE if encoder_marks_cuts else _CUT_SURPRISE))
@@ -42,7 +42,7 @@ class PacketHints:
                 continue
             if len(cuts) == 1 or times_s[index] - times_s[cuts[-1]] >= SHORTEST_SHOT_S:
                 cuts.append(index)
-            elif sizes[index] > sizes[cuts[-1]]:
+            elif (is_key[index], sizes[index]) > (is_key[cuts[-1]], sizes[cuts[-1]]):
                 cuts[-1] = index
         return [0.0, *times_s[cuts[1:]].tolist()]
 

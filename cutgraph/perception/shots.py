@@ -2,8 +2,8 @@
 
 A keyframe costs one decoded frame; any other frame costs every frame since the keyframe before it. So each file has a
 fixed allowance of decoding. Short footage spends it on frames from the middle of its shots. Long footage makes do with
-keyframes, and decodes further only to reach a shot that has none; the frames passed on the way
-are free for other shots.
+keyframes, and decodes further to reach a shot that has none, or to get past a shot's first frames. The frames passed
+on the way are free for other shots.
 """
 
 from itertools import pairwise
@@ -22,6 +22,7 @@ WINDOW_RANGE_S = (2.0, 4.0)
 
 LONGEST_UNSEEN_S = 12.0
 DECODING_ALLOWANCE_PIXELS = 4e9  # 80 s of 1080p24
+DECODED_SHARE = 0.15
 _SMALLEST_USEFUL_REACH_S = 0.3
 _INTO_SHOT_S = 0.4  # a shot's very first frame often lacks what the shot is about
 
@@ -59,6 +60,8 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
     keys_s, reached_s = hints.keys_s, hints.keys_s + reach_s
     needed_s = [time_s for take in takes for time_s in _sample_times(*take, window_s, keys_s, reached_s)]
     np.maximum.at(reached_s, _last_at(keys_s, needed_s), needed_s)
+    telling_s = _telling_times(takes, keys_s, reached_s, window_s)
+    np.maximum.at(reached_s, _last_at(keys_s, telling_s), telling_s)
 
     shots = []
     for cut_s, end_s in takes:
@@ -82,6 +85,18 @@ def plan_shots(path: Path, info: MediaInfo) -> list[PlannedShot]:
 def _last_at(times_s: np.ndarray, moments_s: list[float]) -> np.ndarray:
     """For each moment, the index of the last time that is not after it."""
     return np.maximum(np.searchsorted(times_s, np.add(moments_s, 1e-6)) - 1, 0)
+
+
+def _telling_times(
+    takes: list[tuple[float, float]], keys_s: np.ndarray, reached_s: np.ndarray, window_s: float
+) -> list[float]:
+    """The middles of short takes and a way into long ones, cheapest first, until DECODED_SHARE of the file is spent."""
+    cuts_s, ends_s = np.transpose(takes)
+    times_s = np.where(ends_s - cuts_s < 1.5 * window_s, (cuts_s + ends_s) / 2, cuts_s + 2 * _INTO_SHOT_S)
+    costs_s = np.maximum(times_s - reached_s[_last_at(keys_s, times_s.tolist())], 0)
+    order = np.argsort(costs_s, kind="stable")
+    spare_s = DECODED_SHARE * ends_s[-1] - (reached_s - keys_s).sum()
+    return times_s[order[np.cumsum(costs_s[order]) <= spare_s]].tolist()
 
 
 def _sample_times(

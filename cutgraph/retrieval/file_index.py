@@ -17,7 +17,7 @@ from cutgraph.perception.shots import PlannedShot
 from cutgraph.retrieval.assets import SourceFile
 from cutgraph.retrieval.store import Store
 
-INDEX_KEY = f"shots-3-{MODEL_KEY}"
+INDEX_KEY = f"shots-4-{MODEL_KEY}"
 """Changes whenever the shots or their samples would, so that old analysis is never taken for new."""
 
 RANGES_WANTED = 8

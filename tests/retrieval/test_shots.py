@@ -7,7 +7,7 @@ import pytest
 
 from cutgraph.media.probe import probe
 from cutgraph.media.reader import FrameReader
-from cutgraph.perception.shots import LONGEST_UNSEEN_S, plan_shots
+from cutgraph.perception.shots import DECODED_SHARE, LONGEST_UNSEEN_S, plan_shots
 from tests.retrieval.films import CAMERA, FPS, ON_CUTS, SPARSE, write_film
 
 SHOTS = [("red", 3), ("green", 1), ("blue", 2.5), ("yellow", 6), ("purple", 1.5), ("orange", 9)]
@@ -43,6 +43,14 @@ def test_costly_footage_decodes_past_keyframes_only_for_shots_that_have_none(tmp
     between_keys_s = [shot.sample_s for shot in plan(film, costly=True) if shot.sample_s not in keyframes_s(film)]
     furthest_s = [max(time_s for time_s in between_keys_s if time_s < next_key_s) for next_key_s in (10, 20, 30)]
     assert furthest_s == pytest.approx([4.5, 13, 13], abs=0.4)
+
+
+def test_costly_footage_is_sampled_past_the_first_frame_of_its_shortest_shots(tmp_path):
+    shots = plan(write_film(tmp_path / "film.mp4", SHOTS), costly=True)
+    keys_s = np.array(CUTS_S)
+    into_s = [min(shot.sample_s - cut_s for shot in shots if shot.sample_s >= cut_s - 1e-3) for cut_s in keys_s]
+    assert (into_s[1], into_s[4]) == pytest.approx((0.5, 0.75), abs=1 / FPS)
+    assert sum(into_s) <= DECODED_SHARE * 23
 
 
 def test_short_footage_is_sampled_in_the_middle_of_short_windows(tmp_path):
