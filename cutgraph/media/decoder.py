@@ -55,6 +55,8 @@ class Decoder:
         self._codec = stream.codec_context
         self._codec.thread_type = "AUTO"
         self._codec.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
+        if build := self.track.x264_build:
+            self._codec.options |= {"x264_build": build}
         if draft:
             # Without deblocking, errors build up until the next keyframe. Only a large picture hides them.
             large = stream.width * stream.height >= _HD_PIXELS

@@ -1,5 +1,6 @@
 """A video stream's packets on the file's clock: where it starts, how to reach a time, and what it holds."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, dropwhile, islice
 from pathlib import Path
@@ -94,6 +95,12 @@ class VideoTrack:
         """AVI and ASF store no showing times. With H.264's B-frames, FFmpeg's guess may be a neighbour's time."""
         codec = self.stream.codec_context
         return self.container.format.name in ("avi", "asf") and codec.name in ("h264", "hevc") and codec.has_b_frames
+
+    @property
+    def x264_build(self) -> str | None:
+        """Only the first packet names it, and without it FFmpeg turns old builds' 4:4:4 to garbage after a seek."""
+        named = re.search(rb"x264 - core (\d{1,4})", bytes(self._first_key))
+        return named[1].decode() if named else None
 
     def table(self) -> PacketTable:
         # An index holds decoding times. They give showing times only when frames are stored in the order shown.

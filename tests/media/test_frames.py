@@ -1,5 +1,6 @@
 """The reader gives the frame that is on screen at a time, whatever the container and codec do with time."""
 
+import re
 from fractions import Fraction
 
 import av
@@ -186,3 +187,12 @@ def test_decoding_stops_when_asked(plain):
 )
 def test_standard_rate(fps, rate):
     assert standard_rate(fps) == Fraction(rate)
+
+
+def test_a_seek_decodes_as_reading_from_the_start_does_in_an_old_encoders_stream(tmp_path):
+    noise = np.random.default_rng(0).integers(90, 130, (96, 160, 3), dtype=np.uint8)
+    path = write_clock(tmp_path / "old.mp4", 3, pixel_format="yuv444p", draw=lambda _: noise)
+    path.write_bytes(re.sub(rb"x264 - core \d{3}", b"x264 - core 142", path.read_bytes()))
+    with FrameReader(path) as reading, FrameReader(path) as seeking:
+        *_, read = reading.frames(0, 2.01)
+        assert np.array_equal(read.rgb(160, 96), next(seeking.frames_at([2.0])).rgb(160, 96))
