@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from cutgraph.agents.job import Job, require_known, think_aloud
+from cutgraph.agents.layout import SAME_SET_UP
 from cutgraph.agents.structure_proposal import StoryScene, Structure
 from cutgraph.retrieval.catalogue import range_of
 from cutgraph.timeline import ShotPlan, Slot
@@ -17,6 +18,8 @@ from cutgraph.tools.sequence import best_sequence
 
 AGENT = "shot_plan"
 BOOKEND_SHARE = 0.45
+SHOTS_A_SET_UP = 3  # One view is soon dull, however long the camera ran.
+MATCHES_A_SLOT = 1.2
 SLOTS_A_SEARCH = 16
 SURELY_PRESENT = 0.75
 
@@ -77,12 +80,19 @@ def pencil_in(job: Job, plan: ShotPlan, *, settled: set[int]) -> ShotPlan:
 
 def _spread_scenes(room: CuttingRoom, slots: Sequence[Slot], scenes: Sequence[StoryScene]) -> list[PlannedShot]:
     """The story's scenes in order. Chapters share the time, and their scenes share it by what they offer."""
+    scenes = [
+        scene
+        for content, chapter in groupby(scenes, key=lambda scene: scene.content)
+        for scene in _with_best_matches(room, content, list(chapter), round(MATCHES_A_SLOT * len(slots)))
+    ]
     bookends = {clause.text for clause in room.plan.brief.clauses if clause.is_bookend}
     weights: list[float] = []
     for content, chapter in groupby(scenes, key=lambda scene: scene.content):
         is_good = room.judge.of_all_shots(content) >= room.judge.least_relevance(content)
         supply = np.sqrt([max(0.25, is_good[list(room.scene_shots[scene.scene])].sum()) for scene in chapter])
-        share = (BOOKEND_SHARE if content in bookends else 1) * min(1, 0.3 + is_good.sum() / len(slots))
+        set_ups = len(room.catalogue.unlike(np.flatnonzero(is_good).tolist(), SAME_SET_UP, most=len(slots)))
+        shots = min(is_good.sum(), SHOTS_A_SET_UP * set_ups)
+        share = (BOOKEND_SHARE if content in bookends else 1) * min(1, 0.3 + shots / len(slots))
         weights += (share * supply / supply.sum()).tolist()
     places = (np.arange(len(slots)) + 0.5) / len(slots)
     rows = np.searchsorted(np.cumsum(weights) / sum(weights), places)
@@ -98,6 +108,13 @@ def _spread_scenes(room: CuttingRoom, slots: Sequence[Slot], scenes: Sequence[St
         )
         for slot, row in zip(slots, rows, strict=True)
     ]
+
+
+def _with_best_matches(room: CuttingRoom, content: str, scenes: list[StoryScene], count: int) -> list[StoryScene]:
+    """Every scene with the rabbit matches "the rabbit builds traps" fairly well. Keep those that match it best."""
+    relevance = [room.judge.of_all_shots(content)[list(room.scene_shots[scene.scene])] for scene in scenes]
+    floor = np.sort(np.concatenate(relevance))[-count:][0] if content else 0
+    return [scene for scene, of_shots in zip(scenes, relevance, strict=True) if of_shots.max() >= floor]
 
 
 def _ask_model(job: Job, plan: ShotPlan, slots: Sequence[Slot], structure: Structure) -> list[PlannedShot]:

@@ -9,11 +9,11 @@ from cutgraph.tools.options import Option
 
 SAME_PICTURE = 3.5  # Mean difference of 8-bit pixels under which two shots look like one shown twice.
 INVISIBLE_CUT = 14.0  # Under this, a cut reads as a glitch in one shot.
-SAME_SET_UP = 22.0  # Under this, the camera stood in the same place.
+SAME_SET_UP = 28.0  # With layouts closer than this, the camera stood in the same place.
 UNLIKE_LAYOUT = 60.0  # About the difference between two shots taken at random.
 LAYOUT_WEIGHT = 4.0
 SAME_MOMENT_S = 6.0
-JUMP_CUT_COST = 0.6
+JUMP_CUT_COST = 0.8
 
 
 class Lineup:
@@ -47,13 +47,14 @@ class Lineup:
         alike they are, in content and in colours. Last, whether they come from one file.
         """
         cosine, pixels = self.vectors @ other.vectors.T, self._pixel_difference(other)
+        layouts = self._layout_difference(other)
         same_file = self.file[:, None] == other.file
         shared_s = np.minimum(self.end_s[:, None], other.end_s) - np.maximum(self.start_s[:, None], other.start_s)
         clash = (same_file & ((shared_s > 1e-3) | self.is_photo[:, None])) | (pixels < SAME_PICTURE)
         same_moment = (self.take[:, None] == other.take) & (shared_s > -SAME_MOMENT_S)
-        twin = same_moment | (cosine > 0.945) | ((cosine > 0.88) & (pixels < SAME_SET_UP))
+        twin = same_moment | (cosine > 0.945) | ((cosine > 0.88) & (layouts < SAME_SET_UP))
         seen = twin + 8 * np.clip(1 - pixels / INVISIBLE_CUT, 0, 1) * (cosine > 0.95)
-        alike = np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2 + LAYOUT_WEIGHT * self._resemblance(other)
+        alike = np.clip((cosine - 0.84) / 0.12, 0, 1) ** 2 + LAYOUT_WEIGHT * np.clip(1 - layouts / UNLIKE_LAYOUT, 0, 1)
         return np.stack([np.where(clash, np.inf, seen), alike, same_file], axis=2)
 
     def jump_cuts(self, after: "Lineup") -> np.ndarray:
@@ -75,11 +76,10 @@ class Lineup:
         smooth = 0.06 * same_size + 0.08 * pan_reverses + 0.12 * eye_travels + 0.1 * alike
         return smooth + JUMP_CUT_COST * self.jump_cuts(after) + 0.15 * unseen
 
-    def _resemblance(self, other: "Lineup") -> np.ndarray:
-        """From 0 to 1: the same colours in the same places, whatever they depict. The index knows this much."""
+    def _layout_difference(self, other: "Lineup") -> np.ndarray:
+        """Root mean square, in 8-bit levels. The index holds layouts, so this is known for guesses too."""
         squares = (self.layouts**2).sum(axis=1)[:, None] + (other.layouts**2).sum(axis=1)
-        levels = np.sqrt(np.maximum(squares - 2 * self.layouts @ other.layouts.T, 0) / self.layouts.shape[1])
-        return np.clip(1 - levels / UNLIKE_LAYOUT, 0, 1)
+        return np.sqrt(np.maximum(squares - 2 * self.layouts @ other.layouts.T, 0) / self.layouts.shape[1])
 
     def _pixel_difference(self, other: "Lineup") -> np.ndarray:
         """Infinite for guesses, whose pixels are not known."""

@@ -165,14 +165,13 @@ class Judge:
         return [*hits, *sorted(self.notes, key=lambda shot_id: -self.of_all_shots(content)[shot_id])[:limit]]
 
     def _match(self, text: str, vectors: np.ndarray) -> np.ndarray:
-        """The whole phrase counts most; a picture with only its subject or its setting earns part of the score."""
+        """In a whole phrase the subject drowns the setting, so the setting is also judged alone, given the subject."""
         whole = (self._standing(text, vectors) + self.catalogue.tagger.presence(vectors, text)) / 2
         parts = _RELATIONS.split(text)
         if len(parts) == 1:
             return whole
-        return 0.65 * whole + 0.35 * np.average(
-            [self._match(part, vectors) for part in parts[:3]], axis=0, weights=[2, 1, 1][: len(parts)]
-        )
+        subject, *settings = (self._match(part, vectors) for part in parts[:3])
+        return 0.6 * whole + 0.4 * subject * (0.4 + 0.6 * np.mean(settings, axis=0))
 
     def _standing(self, text: str, vectors: np.ndarray) -> np.ndarray:
         query = self.catalogue.model.embed_texts([text])[0]

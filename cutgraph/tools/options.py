@@ -14,7 +14,7 @@ from cutgraph.timeline import Clip, Crop, Slot, SourceRange
 from cutgraph.tools.room import CuttingRoom, Opened
 
 WEIGHTS = {
-    "relevance": 1.3,
+    "relevance": 1.6,
     "quality": 0.35,
     "motion_fit": 0.55,
     "protagonist": 0.3,

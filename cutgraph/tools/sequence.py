@@ -13,7 +13,7 @@ from cutgraph.tools.room import CuttingRoom
 BEAM_WIDTH = 48
 UNFILLED_COST = 10.0
 FEWEST_CHOICES = 28
-TWIN_COST = 0.8
+TWIN_COST = 1.1
 LOOKALIKE_COST = 0.25
 
 
