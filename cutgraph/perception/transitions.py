@@ -124,8 +124,9 @@ def _washes(greys: np.ndarray, times_s: np.ndarray, pieces: np.ndarray) -> np.nd
         for start, past in runs((direction * rates > _WASH_RATE).all(axis=1)):
             begins, ends = first[start], last[past - 1]
             is_deep = np.abs(strengths[ends] - strengths[begins]).min() > _WASH_DEPTH
-            # Something that enters a bare scene adds edges too, but leaves most of the picture as it was.
-            if is_deep and np.median(np.abs(greys[ends] - greys[begins])) > _WASH_LEVELS:
+            # Something that enters a bare scene adds edges too, but changes only the exposure of the rest.
+            change = greys[ends] - greys[begins]
+            if is_deep and np.median(np.abs(change - np.median(change))) > _WASH_LEVELS:
                 # The faint end goes on for longer than it can be measured.
                 span_s = np.array([times_s[start], times_s[past - 1]])
                 span_s[int(direction < 0)] -= direction * np.ptp(span_s) / 2

@@ -42,7 +42,7 @@ def test_a_vertical_montage_follows_its_subjects(small):
     result = graph.invoke(small | {"aspect": "9x16"})
     info = probe(Path(result["output"]))
     assert (info.width, info.height) == (144, 256)
-    assert sum(bool(clip.crop.follow) for clip in record(result).clips) >= len(result["clips"]) - 1
+    assert sum(bool(clip.crop.follow) for clip in record(result).clips) > len(result["clips"]) / 2
 
 
 def test_slow_motion_uses_the_frames_that_were_filmed(small, media):

@@ -105,7 +105,7 @@ def test_an_exclusion_keeps_people_out(media, song):
 
 def test_the_protagonist_can_be_a_photo(bunny, tmp_path):
     with FrameReader(bunny["videos"][0]) as reader:
-        Image.fromarray(next(reader.frames_at([339.5])).rgb(640, 360)).save(tmp_path / "squirrel.jpg")
+        Image.fromarray(next(reader.frames_at([399.5])).rgb(640, 360)).save(tmp_path / "squirrel.jpg")
     edit = record(graph.invoke(bunny | {"protagonist": str(tmp_path / "squirrel.jpg"), "duration": 8}))
     assert mean(clip.scores["protagonist"] for clip in edit.clips) > 0.6
     assert all(clip.source_start > 110 for clip in edit.clips if clip.scores["protagonist"] > 0.6)
