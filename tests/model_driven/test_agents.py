@@ -84,7 +84,8 @@ def test_prompts_and_schemas_are_as_reviewed(whole_run, snapshot):
     first_calls = {call.agent: call for call in reversed(whole_run[0].calls)}
     for agent, call in sorted(first_calls.items()):
         assert call.system == snapshot(name=agent)
-    assert json.dumps(first_calls["editor"].tools, indent=1) == snapshot(name="tools")
+    tools = json.dumps(first_calls["editor"].tools, indent=1)
+    assert tools.replace("\\n    ", "\\n") == snapshot(name="tools")  # Python 3.13 dedents docstrings
 
 
 def test_captions_steer_retrieval(serve, edit):
