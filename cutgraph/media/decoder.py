@@ -17,6 +17,7 @@ from cutgraph.media.filters import filter_chain, pull_ready
 from cutgraph.media.limits import MAX_VIDEO_PIXELS, check_video_size
 from cutgraph.media.packets import VideoTrack, shown_at
 from cutgraph.media.schedule import Feed, Schedule
+from cutgraph.settings import usable_cores
 from cutgraph.stop import raise_if_stopped
 
 _HARDWARE_BY_PREFERENCE = ("cuda", "videotoolbox", "d3d11va", "vaapi")
@@ -58,6 +59,8 @@ class Decoder:
         if build := self.track.x264_build:
             self._codec.options |= {"x264_build": build}
         if draft:
+            # Drafts are read many at a time, and on few cores the decoders' own threads only get in the way.
+            self._codec.thread_count = max(1, usable_cores() // 4)
             # Without deblocking, errors build up until the next keyframe. Only a large picture hides them.
             large = stream.width * stream.height >= _HD_PIXELS
             self._codec.options |= {"skip_loop_filter": "all" if large else "noref"}

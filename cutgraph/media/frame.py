@@ -17,6 +17,7 @@ from cutgraph.timeline import Box
 
 _MATRIX_BT709, _MATRIX_UNSPECIFIED, _MATRIX_BT601, _MATRIX_BT2020 = 1, 2, 6, 9  # as ITU-T H.273 numbers them
 _KEPT_CONVERTERS = 8
+_THUMBNAIL_SHRINK = 2.5  # past this, averaging looks as good as a bicubic filter and takes half the time
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class Converter:
 
     def _scale(self, picture: av.VideoFrame, width: int, height: int, pixel_format: str) -> av.VideoFrame:
         to_sdr_yuv = pixel_format in ("yuv420p", "yuv444p")
-        is_thumbnail = not pixel_format.startswith("yuv") and width < picture.width
+        is_thumbnail = width * (_THUMBNAIL_SHRINK if pixel_format.startswith("yuv") else 1) < picture.width
         return self._scaler_for(picture.width, picture.format.name, width, height, pixel_format).reformat(
             picture,
             width,

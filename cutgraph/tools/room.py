@@ -72,6 +72,7 @@ class CuttingRoom:
         self.judge = Judge(catalogue, plan.brief, plan.notes)
         self.scene_shots = {scene.id: {shot.id for shot in catalogue.shots_in(scene)} for scene in plan.scenes}
         self._scenes: dict[int | None, Scene] = {scene.id: scene for scene in plan.scenes}
+        self._output_fps = float(plan.canvas.frame_rate)
         self._opened: dict[tuple[str, float, float], Opened] = {}
         self._opening: defaultdict[tuple[str, float, float], threading.Lock] = defaultdict(threading.Lock)
 
@@ -101,7 +102,7 @@ class CuttingRoom:
         wanted = self.plan.brief.slow_motion
         if wanted is None:
             wanted = slot.energy < CALM_ENERGY and file.info.fps >= SLOW_MOTION_FPS
-        frames_to_spare = int(file.info.fps / self.plan.canvas.frame_rate + 0.05)
+        frames_to_spare = int(file.info.fps / self._output_fps + 0.05)
         return 1 / min(frames_to_spare, 4) if wanted and frames_to_spare >= 2 else 1.0
 
     def span_to_open(self, shot: Shot, slot: Slot) -> SourceRange:
