@@ -14,6 +14,10 @@ WITH_PLACES = {
     "decimal commas": b"Zeit;Schlag\n0,5;4\n1;1\n61,25;2\n",
     "pandas": b",time,beat\n0,0.5,4\n1,1.0,1\n2,61.25,2\n",
     "audacity": b"0.5\t0.5\t4\n\\\t100\t200\n1.0\t1.0\t1\n61.25\t61.25\t2\n",
+    "places first": b"beat,time\n4,0.5\n1,1.0\n2,61.25\n",
+    "bars and places first": b"bar,beat,time\n1,4,0.5\n2,1,1.0\n2,2,61.25\n",
+    "remarks": b"time,beat,remark\n0.5,4,checked\n1,1,\n61.25,2,the drop\n",
+    "full-width digits": "０．５，４\n１，１\n61.25,2\n".encode(),
     "typed": b"My song\n\n# tapped\n1s 1  # the band comes in\n0.5s 4\n1:01.25 2\n1s 1",
 }
 TIMES_ONLY = {
@@ -49,6 +53,7 @@ def test_whole_seconds_before_a_comma_are_not_decimals(tmp_path):
         (bytes(range(256)), "fewer than two beats"),
         (b"0.5\n1.o\n1.5\n", "line 2: '1.o' is not a time"),
         (b"0.5\nnan\n1.5\n", "line 2"),
+        (b"0.5,1\n,2\n1.5,3\n", "line 2: 2 stands alone"),
         (b"0.5\n0.51\n1.5\n", "too close"),
         (b"500\n1000\n1500\n", "must be in seconds"),
         (b"100\n101\n102\n", "outside the song"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -29,11 +30,14 @@ class GivenBeats:
 def read_beats(path: Path) -> GivenBeats:
     """Read one beat a line: its time, then perhaps its place in the bar. Headers and `#` comments are skipped."""
     places: dict[float, int | None] = {}
-    for number, (time, *others) in _without_row_numbers(_rows(_read_text(path))).items():
+    rows = _with_times_first(_without_row_numbers(_rows(_read_text(path))))
+    _check_no_time_is_missing(path, rows)
+    for number, (time, *others) in rows.items():
         time_s = _seconds(time)
         if time_s is None:
             raise InputError(f"{path}: line {number}: {time[:40]!r} is not a time in seconds.")
-        places[time_s] = _place_in_bar(others[-1]) if others else None
+        numbers = [field for field in others if _seconds(field) is not None]
+        places[time_s] = _place_in_bar(numbers[-1]) if numbers else None
     times_s = sorted(places)
     _check_spacing(path, times_s)
     known = [place for time_s in times_s if (place := places[time_s])]
@@ -49,7 +53,7 @@ def _read_text(path: Path) -> str:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB for a beats file.")
     # Only the digits matter, so telling UTF-8 from UTF-16 is enough, and json knows how.
-    return content.decode(json.detect_encoding(content), errors="replace").lower()
+    return unicodedata.normalize("NFKC", content.decode(json.detect_encoding(content), errors="replace")).lower()
 
 
 def _rows(text: str) -> Rows:
@@ -73,6 +77,23 @@ def _without_row_numbers(rows: Rows) -> Rows:
     if counts_rows and all(len(fields) > 1 for fields in rows.values()) and any("." in f[1] for f in rows.values()):
         return {number: fields[1:] for number, fields in rows.items()}
     return rows
+
+
+def _with_times_first(rows: Rows) -> Rows:
+    """Bars and places may come before the times, which are the first column with fractions."""
+    for index, column in enumerate(zip(*rows.values(), strict=False)):
+        if any((_seconds(field) or 0) % 1 for field in column):
+            return {number: [row[index], *row[:index], *row[index + 1 :]] for number, row in rows.items()}
+    return rows
+
+
+def _check_no_time_is_missing(path: Path, rows: Rows) -> None:
+    """An empty cell leaves its row's place where the time should be."""
+    lone = {number: fields[0] for number, fields in rows.items() if len(fields) == 1}
+    if 2 * len(lone) < len(rows):
+        for number, field in lone.items():
+            if field.isdigit() and _place_in_bar(field):
+                raise InputError(f"{path}: line {number}: {field} stands alone; give its time and place, as elsewhere.")
 
 
 def _seconds(field: str) -> float | None:
